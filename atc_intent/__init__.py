@@ -1,0 +1,1 @@
+"""Instructions, call signs and values from air traffic control transcripts."""

@@ -1,0 +1,1 @@
+"""Builds releases: corpus, training, export and evaluation."""

@@ -1,0 +1,1 @@
+"""The model-written corpus and the generator that renders it."""
