@@ -1,5 +1,7 @@
 """The closed lists of labels. docs/labels.md gives their meaning."""
 
+from dataclasses import dataclass
+
 # Each intent's own actions; the first is the one that applies when no other does.
 OWN_ACTIONS: dict[str, tuple[str, ...]] = {
     "departure_clearance": ("clear",),
@@ -83,3 +85,15 @@ def usual_status(intent: str, action: str, value_type: str) -> str:
     if action == "report" or value_type in ("wind", "atis") or intent in ("notification", "reminder", "coordination"):
         return "reported"
     return "assigned"
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What each index of a release's outputs means. A release stores its own, so their order may change."""
+
+    intents: tuple[str, ...] = (NONE, *INTENTS)
+    actions: tuple[str, ...] = ACTIONS
+    slots: tuple[str, ...] = ("O", *(f"{edge}-{slot}" for slot in SLOTS for edge in "BI"))
+    statuses: tuple[str, ...] = STATUSES
+    relations: tuple[str, ...] = RELATIONS
+    speakers: tuple[str, ...] = SPEAKERS

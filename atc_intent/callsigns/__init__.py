@@ -1,0 +1,1 @@
+"""Reads call signs, and completes them from the aircraft on frequency."""

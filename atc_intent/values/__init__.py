@@ -1,0 +1,1 @@
+"""Rules that read the value in a span that the models found."""

@@ -1,0 +1,147 @@
+"""What radios, speakers, typists and recognisers do to a transmission."""
+
+import string
+from collections.abc import Mapping
+from dataclasses import replace
+
+from atc_intent.words import PUNCTUATION, normal_form, split_words
+from atc_intent_build.corpus import names
+from atc_intent_build.corpus.rendering import Token
+from atc_intent_build.corpus.saying import Voice
+
+# A word -> the intent and action that it gives away on its own.
+Cues = Mapping[str, tuple[str, str]]
+
+_MISHEARD = {
+    "to": ("two", "too"),
+    "two": ("to", "too"),
+    "for": ("four",),
+    "four": ("for", "fore"),
+    "one": ("won",),
+    "eight": ("ate",),
+    "zero": ("oh",),
+    "cleared": ("clear",),
+    "descend": ("descent", "decent"),
+    "descent": ("descend",),
+    "wait": ("weight",),
+    "knots": ("nots", "not", "knot"),
+    "right": ("write",),
+    "wind": ("winds", "win"),
+    "maintain": ("maintaining",),
+    "mach": ("mark", "mac"),
+    "via": ("by",),
+    "squawk": ("squak", "squad", "squawks"),
+    "qnh": ("q n h", "quebec november hotel"),
+    "ils": ("i l s",),
+    "takeoff": ("take off",),
+    "standby": ("stand by",),
+    "pushback": ("push back",),
+    "洞": ("动", "栋"),
+    "幺": ("腰", "妖", "么"),
+    "近": ("进",),
+    "置": ("至",),
+}
+_DROPPABLE = frozenset(("the", "a", "and", "is", "on", "of", "at", "to", "your", "are", "please", "的", "了", "到"))
+_HESITATIONS = {"en": ("uh", "uh", "uh", "uh", "and", "and uh"), "zh": ("呃", "啊", "嗯", "那个")}
+_JUNK = ("unintelligible", "unk", "inaudible", "sir", "yeah", "okay", "so", "now", "please", "noise", "well", "then")
+
+
+def disturb(tokens: list[Token], voice: Voice, cues: Cues) -> list[Token]:
+    if voice.chance(0.3 if voice.mandarin else 0.62):
+        tokens = _without_punctuation(tokens, spaces=voice.mandarin and voice.chance(0.35))
+    elif voice.chance(0.3):
+        tokens = [token for token in tokens if token.key != "," or voice.chance(0.5)]
+    if voice.chance(0.35):
+        tokens = [heard for token in tokens for heard in _mishear(token, voice, cues)]
+    if voice.chance(0.2):
+        tokens = _interrupt(tokens, voice)
+    if not voice.mandarin and voice.chance(0.12):
+        tokens = _cut(tokens, voice, cues, at_end=True)
+    if not voice.mandarin and voice.chance(0.05):
+        tokens = _cut(tokens[::-1], voice, cues, at_end=False)[::-1]
+    return tokens
+
+
+def _without_punctuation(tokens: list[Token], *, spaces: bool) -> list[Token]:
+    kept, parted = [], False
+    for token in tokens:
+        if token.key not in PUNCTUATION:
+            kept.append(replace(token, gap="\t" if spaces else " ") if parted else token)
+        parted = token.key in PUNCTUATION
+    return kept
+
+
+def _reworded(token: Token, words: str) -> list[Token]:
+    return [replace(token, gap=" ", text=word, key=normal_form(word)) for word in words.split()]
+
+
+def _mishear(token: Token, voice: Voice, cues: Cues) -> list[Token]:
+    if token.key in _MISHEARD and voice.chance(0.04 if token.slot else 0.08):
+        return _reworded(token, voice.pick(*_MISHEARD[token.key]))
+    if token.slot or token.key in PUNCTUATION:
+        return [token]
+    if token.key in _DROPPABLE and voice.chance(0.12):
+        return []
+    if voice.chance(0.012):
+        return [token, replace(token, gap=" ")]
+    if len(token.text) > 4 and token.text.isalpha() and voice.chance(0.03):
+        at = voice.rng.randrange(1, len(token.text))
+        slip = voice.pick("", "", voice.pick(*string.ascii_lowercase), token.text[at] * 2)
+        return _reworded(token, token.text[:at] + slip + token.text[at + 1 :])
+    if token.key not in cues and token.key.isascii() and token.key.isalpha() and voice.chance(0.015):
+        return _reworded(token, names.invented(voice, voice.rng.randint(1, 2)))
+    return [token]
+
+
+def _interrupt(tokens: list[Token], voice: Voice) -> list[Token]:
+    """Adds a hesitation anywhere, or a stray word outside the values."""
+    at = voice.rng.randint(0, len(tokens))
+    inside = 0 < at < len(tokens)
+    stray = Token(" ", "", "")
+    if inside:
+        before, after = tokens[at - 1], tokens[at]
+        if not after.gap and not voice.mandarin:
+            return tokens
+        if before.scope is after.scope:
+            stray.scope, stray.in_condition = after.scope, before.in_condition and after.in_condition
+        stray.slot = after.slot if before.slot is after.slot else None
+    if voice.mandarin and stray.scope:
+        return tokens
+    if stray.slot:
+        words = _HESITATIONS[voice.language][0]
+    elif voice.mandarin or voice.chance(0.6):
+        words = voice.pick(*_HESITATIONS[voice.language])
+    else:
+        words = voice.pick(*_JUNK) if voice.chance(0.5) else names.invented(voice, voice.rng.randint(1, 2))
+    return [*tokens[:at], *_reworded(stray, words), *tokens[at:]]
+
+
+def _cut(tokens: list[Token], voice: Voice, cues: Cues, *, at_end: bool) -> list[Token]:
+    """Drops the last words, unless that leaves the label of the broken instruction in doubt."""
+    if len(tokens) < 2:
+        return tokens
+    size = max(1, len(tokens) - voice.rng.choice((0, 0, 1, 1, 2, 3, 4, 5, 7)))
+    kept, last = tokens[:size], tokens[size - 1]
+    if last.scope and size < len(tokens) and tokens[size].scope is last.scope:
+        rest = [token for token in kept if token.scope is last.scope]
+        if not any(cues.get(token.key) == (last.scope.intent, last.scope.action) for token in rest):
+            if not at_end or len(rest) > 1 or last.slot or last.key not in _DROPPABLE:
+                return tokens
+            kept[-1] = last = replace(last, scope=None)
+    if last.slot and size < len(tokens) and tokens[size].slot is last.slot:
+        last.slot.value = None
+        stump = [token for token in kept if token.slot is last.slot]
+        # An airline's name alone, or one digit, names no aircraft.
+        if last.slot.type == "callsign" and len(stump) < 2:
+            kept[-1] = last = replace(last, slot=None)
+    if last.text.isalpha() and len(last.text) > 3 and voice.chance(0.7):
+        length = voice.rng.randrange(2 if last.slot or not last.scope else len(last.text) // 2 + 1, len(last.text))
+        kept[-1:] = _reworded(last, last.text[:length] if at_end else last.text[-length:])
+        if last.slot:
+            last.slot.value = None
+    return kept
+
+
+def noise_words() -> list[str]:
+    phrases = (*_JUNK, *(phrase for table in (_MISHEARD, _HESITATIONS) for group in table.values() for phrase in group))
+    return [key for phrase in phrases for key in split_words(phrase).keys]
