@@ -94,7 +94,7 @@ class Ssran(nn.Module):
         self.chunks, self.count = nn.Linear(width, 3), nn.Linear(width, intent_count + 1)
 
     def _classify(self, states: Tensor, pooled: Tensor) -> list[Tensor]:
-        return (self.classify_token(states) + self.classify_mean(pooled)[:, None]).split(self.sizes, -1)
+        return (self.classify_token(states) + self.classify_mean(pooled[:, None])).split(self.sizes, -1)
 
     def forward(self, input_ids: Tensor) -> Reading:
         mask = real_tokens(input_ids)

@@ -1,0 +1,59 @@
+"""The aircraft of a transmission, and which of them each instruction is for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from atc_intent.callsigns.hints import candidates, is_short_for
+from atc_intent.callsigns.spoken import Callsign, read_callsign
+from atc_intent.callsigns.telephony import Telephony
+from atc_intent.tagging import Tagged
+
+if TYPE_CHECKING:
+    from atc_intent_client.reply import Aircraft
+
+_DOUBTFUL = 0.7
+
+
+class Addressees:
+    def __init__(self, tagged: Tagged, telephony: Telephony, on_frequency: list[str]) -> None:
+        self.reasons: list[str] = []
+        heard: list[tuple[Callsign, list[int]]] = []
+        for slot in tagged.slots:
+            if slot.type == "callsign" and slot.status == "assigned":
+                span = tagged.span(slot.words)
+                keys = tagged.words.keys[slot.words.start : slot.words.stop]
+                if callsign := read_callsign(keys, tagged.text[span[0] : span[1]], telephony):
+                    heard.append((callsign, span))
+                if slot.confidence < _DOUBTFUL:
+                    self.reasons.append("doubtful_callsign")
+        found: dict[str, Aircraft] = {}
+        self._mentions: list[tuple[int, str]] = []
+        for callsign, span in heard:
+            fullest = max((c for c, _ in heard if c == callsign or _repeats(callsign, c)), key=lambda c: len(c.written))
+            aircraft = self._completed(fullest, span, on_frequency)
+            found.setdefault(aircraft["callsign"], aircraft)
+            self._mentions.append((span[0], aircraft["callsign"]))
+        self.aircraft = list(found.values())
+
+    def _completed(self, callsign: Callsign, span: list[int], on_frequency: list[str]) -> Aircraft:
+        aircraft: Aircraft = {"callsign": callsign.written, "span": span}
+        if callsign.unknown_name:
+            aircraft["telephony"] = callsign.unknown_name
+        matches = candidates(callsign, on_frequency) if on_frequency else []
+        if len(matches) > 1:
+            self.reasons.append("ambiguous_callsign")
+        elif matches and matches[0] != callsign.written:
+            aircraft["callsign"], aircraft["heard"] = matches[0], callsign.written
+        return aircraft
+
+    def of(self, position: int, *, named_last: bool) -> str | None:
+        """Controllers name an aircraft before its instructions, and pilots after their readback."""
+        before = [callsign for start, callsign in self._mentions if start <= position]
+        after = [callsign for start, callsign in self._mentions if start > position]
+        return next(iter(after + before[::-1] if named_last else before[::-1] + after), None)
+
+
+def _repeats(short: Callsign, full: Callsign) -> bool:
+    """A call sign said twice is often shorter one of the times."""
+    return is_short_for(short, full) or (not short.designator and full.number.endswith(short.number))

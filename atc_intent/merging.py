@@ -1,0 +1,178 @@
+"""Joins the routed engine's intents with SSRAN's scopes and slots into instructions."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from atc_intent.callsigns.addressees import Addressees
+from atc_intent.labels import ACTIONS_OF, GENERAL_ACTIONS, usual_status
+from atc_intent.tagging import Scope, Slot, Tagged
+from atc_intent.values.reading import missing_value, read_value
+
+if TYPE_CHECKING:
+    from atc_intent_client.reply import Instruction, Value
+
+CONFIDENT_SCOPE = 0.75
+REVIEW_BELOW = 0.75
+_DOUBTFUL_GAP = 0.6
+
+# The intents that can assign each safety-critical value.
+_OWNERS = {
+    "altitude": {"altitude", "departure_clearance", "procedural_flight", "hold", "takeoff"},
+    "heading": {"heading", "departure_clearance", "hold", "procedural_flight", "offset"},
+    "speed": {"speed", "hold"},
+    "frequency": {"handover", "departure_clearance"},
+    "squawk": {"radar_identification", "departure_clearance"},
+    "runway": {"departure_clearance", "pushback_startup", "taxi", "hold", "enter_runway", "takeoff"}
+    | {"procedural_flight", "landing_clearance", "vacate_runway"},
+}
+
+
+class Calibration(NamedTuple):
+    """Platt scaling of the models' joint probability, fitted on held-out text."""
+
+    slope: float = 1.0
+    shift: float = 0.0
+
+    def apply(self, probability: float) -> float:
+        return 1 / (1 + math.exp(-self.slope * logit(probability) - self.shift))
+
+
+def logit(probability: float) -> float:
+    bounded = min(max(probability, 1e-4), 1 - 1e-4)
+    return math.log(bounded / (1 - bounded))
+
+
+class Verdict(NamedTuple):
+    """What the routed engine said: the intents that it named, and its probability for every intent."""
+
+    intents: list[str]
+    probabilities: dict[str, float]
+    ran_out_of_steps: bool = False
+
+
+@dataclass(slots=True)
+class _Draft:
+    scope: Scope
+    callsign: str | None
+    confidence: float
+    parts: list[range]
+    values: list[Value] = field(default_factory=list)
+
+    def assigned(self) -> dict[str, object]:
+        return {value["type"]: value["value"] for value in self.values if value["status"] == "assigned"}
+
+
+def merge(tagged: Tagged, verdict: Verdict, addressees: Addressees, calibration: Calibration) -> tuple[list[Instruction], list[str]]:
+    """The instructions in spoken order, and the reasons for a person to check them."""
+    reasons = ["too_many_intents"] if verdict.ran_out_of_steps else []
+    scopes = _agreed_scopes(tagged, verdict, reasons)
+    named_last = bool(scopes and addressees.aircraft) and tagged.span(scopes[0].words)[0] < addressees.aircraft[0]["span"][0]
+    drafts = [
+        _Draft(
+            scope,
+            addressees.of(tagged.span(scope.words)[0], named_last=named_last and tagged.speaker == "pilot"),
+            (scope.confidence + verdict.probabilities.get(scope.intent, 0.0)) / 2 * scope.action_confidence,
+            [scope.words],
+        )
+        for scope in scopes
+    ]
+    for slot in tagged.slots:
+        if slot.type != "callsign":
+            _attach(slot, drafts, tagged, reasons)
+    instructions = [_finish(draft, tagged, calibration, reasons) for draft in _joined(drafts)]
+    if tagged.unscoped_confidence < _DOUBTFUL_GAP or any(i["confidence"] < REVIEW_BELOW for i in instructions):
+        reasons.append("low_confidence")
+    return instructions, reasons
+
+
+def _agreed_scopes(tagged: Tagged, verdict: Verdict, reasons: list[str]) -> list[Scope]:
+    """The engine decides, but neither model alone can drop an instruction that the other is sure of."""
+    kept = [s for s in tagged.scopes if s.intent in verdict.intents or s.confidence >= CONFIDENT_SCOPE]
+    spare = [scope for scope in tagged.scopes if scope not in kept]
+    if any(scope.intent not in verdict.intents for scope in kept):
+        reasons.append("scope_without_intent")
+    for intent in verdict.intents:
+        if all(scope.intent != intent for scope in kept):
+            reasons.append("intent_without_scope")
+            longest = max(spare, key=lambda scope: len(scope.words), default=None)
+            spare = [scope for scope in spare if scope is not longest]
+            action = longest.action if longest and longest.action in ACTIONS_OF[intent] else ACTIONS_OF[intent][0]
+            kept.append(Scope(longest.words if longest else range(len(tagged.words.keys)), intent, action, 0.0, 1.0))
+    return sorted(kept, key=lambda scope: scope.words.start)
+
+
+def _distance(first: range, second: range) -> int:
+    """The words between two runs; negative by the size of their overlap."""
+    return max(first.start, second.start) - min(first.stop, second.stop)
+
+
+def _attach(slot: Slot, drafts: list[_Draft], tagged: Tagged, reasons: list[str]) -> None:
+    def nearest(choices: list[_Draft]) -> _Draft | None:
+        return min(choices, key=lambda d: (_distance(d.scope.words, slot.words), len(d.scope.words)), default=None)
+
+    owner = nearest([draft for draft in drafts if _distance(draft.scope.words, slot.words) < 0])
+    status = slot.status
+    if status == "assigned" and owner:
+        status = usual_status(owner.scope.intent, owner.scope.action, slot.type)
+    if status == "assigned" and slot.type in _OWNERS and not (owner and owner.scope.intent in _OWNERS[slot.type]):
+        reasons.append("stray_value")
+        owner = nearest([draft for draft in drafts if draft.scope.intent in _OWNERS[slot.type]])
+        status = usual_status(owner.scope.intent, owner.scope.action, slot.type) if owner else status
+    if owner is None:
+        return
+    if slot.type == "qnh" and status == "reported":
+        status = "assigned"
+    value, problem = read_value(slot.type, status, tagged.text, tagged.words, slot.words)
+    owner.values.append(value)
+    if slot.type in _OWNERS or slot.type == "qnh":
+        owner.confidence *= slot.confidence
+    if problem and status == "assigned":
+        reasons.append(problem)
+
+
+def _joined(drafts: list[_Draft]) -> list[_Draft]:
+    """Joins the parts of an instruction that was interrupted or repeated. Different values keep two apart."""
+    joined: list[_Draft] = []
+    for draft in drafts:
+        twin = next((other for other in reversed(joined) if _continues(draft, other)), None)
+        if twin is None:
+            joined.append(draft)
+            continue
+        twin.parts += draft.parts
+        twin.values += draft.values
+        both_have_values = bool(draft.values) and len(twin.values) > len(draft.values)
+        twin.confidence = (min if both_have_values else max)(twin.confidence, draft.confidence)
+    return joined
+
+
+def _continues(draft: _Draft, earlier: _Draft) -> bool:
+    if (draft.callsign, draft.scope.intent, draft.scope.action) != (earlier.callsign, earlier.scope.intent, earlier.scope.action):
+        return False
+    assigned = earlier.assigned()
+    return all(assigned.get(value_type, value) == value for value_type, value in draft.assigned().items())
+
+
+def _finish(draft: _Draft, tagged: Tagged, calibration: Calibration, reasons: list[str]) -> Instruction:
+    scope, last = draft.scope, draft.parts[-1]
+    span = tagged.span(range(scope.words.start, last.stop))
+    if not draft.values and scope.action not in GENERAL_ACTIONS:
+        announced = missing_value(scope.intent, tagged.words.keys[last.start : last.stop])
+        if announced:
+            draft.values.append({"type": announced, "value": None, "status": "assigned", "span": [span[1], span[1]]})
+            reasons.append("unreadable_value")
+    instruction: Instruction = {
+        "intent": scope.intent,
+        "callsign": draft.callsign,
+        "action": scope.action,
+        "confidence": round(calibration.apply(draft.confidence), 4),
+        "span": span,
+        "values": draft.values,
+    }
+    conditional = [word for part in draft.parts for word in part if tagged.conditions[word]]
+    if conditional:
+        start, stop = tagged.span(range(conditional[0], conditional[-1] + 1))
+        instruction["condition"] = {"text": tagged.text[start:stop], "span": [start, stop]}
+    return instruction

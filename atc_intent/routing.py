@@ -1,0 +1,41 @@
+"""Chooses the engine: ERNIE for one intent or none, ASA for several."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from atc_intent.tagging import Tagged
+
+
+class Parser(Protocol):
+    def relations(self, texts: Sequence[Tagged]) -> list[list[str]]:
+        """The relations of each text's dependency tree, by LTP's names."""
+
+
+class OwnParser:
+    """The tree from the parsing head on SSRAN."""
+
+    def relations(self, texts: Sequence[Tagged]) -> list[list[str]]:
+        return [text.relations for text in texts]
+
+
+class LtpParser:
+    """A user's LTP checkpoint, through the `ltp` package."""
+
+    def __init__(self, checkpoint: str) -> None:
+        from atc_intent.ltp_loading import load_ltp
+
+        self._ltp = load_ltp(checkpoint)
+
+    def relations(self, texts: Sequence[Tagged]) -> list[list[str]]:
+        # One text a call: LTP's batches would make a tree depend on the padding beside it.
+        return [self._ltp.pipeline(text.text, tasks=["cws", "dep"]).dep["label"] if text.words.keys else [] for text in texts]
+
+
+def has_coordination(relations: Sequence[str]) -> bool:
+    """Equation 1 of the hybrid-detection paper."""
+    return "COO" in relations
+
+
+def has_several_intents(relations: Sequence[str], tagged: Tagged) -> bool:
+    """A missed COO would drop an instruction, so SSRAN's intent count and scopes get a say too."""
+    return has_coordination(relations) or tagged.intent_count > 1 or len({scope.intent for scope in tagged.scopes}) > 1

@@ -1,0 +1,72 @@
+"""From a slot that the models found to a typed value."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from atc_intent.values.context import read_context
+from atc_intent.values.numbers import POINTS, is_numeric
+from atc_intent.values.quantities import READERS, Said, UnreadableError
+from atc_intent.words import HAN, Words
+
+if TYPE_CHECKING:
+    from atc_intent_client.reply import Value
+
+_NUMBERS = frozenset(("altitude", "heading", "relative_turn", "speed", "vertical_rate", "frequency", "squawk", "qnh", "offset"))
+_ENGLISH_LEVEL_WORDS = frozenset(("climb", "climbing", "descend", "descending", "maintain", "maintaining", "passing"))
+# How an instruction ends when the value that it announced never came.
+_ANNOUNCEMENTS = {
+    "altitude": ("altitude", re.compile(r"(flight level|fl|(climb|descend)\w* (to|level|to level|and maintain|altitude)|到)$")),
+    "heading": ("heading", re.compile(r"((left|right|fly|turn) heading|[左右] 转 航 向)$")),
+    "speed": ("speed", re.compile(r"((speed|reduce|increase) to|[速] 到)$")),
+    "radar_identification": ("squawk", re.compile(r"squawk(ing)?$")),
+    "notification": ("qnh", re.compile(r"(qnh|altimeter)$")),
+    "handover": ("frequency", re.compile(r"contact .* on$")),
+}
+
+
+def read_value(value_type: str, status: str, text: str, words: Words, run: range) -> tuple[Value, str | None]:
+    """The value, and the reason to review it if it cannot be read."""
+    keys, spans = words
+    start, stop = run.start, run.stop
+    if value_type in _NUMBERS:
+        start, stop = _number_within(keys, start, stop)
+    context = read_context(value_type, keys, start, stop)
+    span = [spans[start - context.before][0], spans[stop + context.after - 1][1]]
+    value: Value = {"type": value_type, "value": None, "status": status, "span": span}
+    mandarin = _in_mandarin(text, keys[max(0, start - 3) : stop])
+    said = Said(keys[start:stop], text[spans[start][0] : spans[stop - 1][1]], context.unit, mandarin, status == "assigned")
+    try:
+        value["value"], unit = READERS[value_type](said)
+    except UnreadableError as problem:
+        return value, problem.reason
+    if unit:
+        value["unit"] = unit
+    if context.limit:
+        value["limit"] = context.limit
+    return value, None
+
+
+def _in_mandarin(text: str, keys: list[str]) -> bool:
+    """A line may switch language, so the words that lead up to a value count before the rest."""
+    if text.isascii():
+        return False
+    return HAN.search("".join(keys)) is not None or (_ENGLISH_LEVEL_WORDS.isdisjoint(keys) and HAN.search(text) is not None)
+
+
+def _number_within(keys: list[str], start: int, stop: int) -> tuple[int, int]:
+    """Sheds the words that a span caught beside its number, and takes in a leading "point"."""
+    inside = [index for index in range(start, stop) if is_numeric(keys[index])]
+    if not inside:
+        return start, stop
+    first = inside[0] - 1 if inside[0] and keys[inside[0] - 1] in POINTS and keys[inside[0] - 1] != "点" else inside[0]
+    return first, inside[-1] + 1
+
+
+def missing_value(intent: str, keys: list[str]) -> str | None:
+    """The type of value that these last words of an instruction announce."""
+    if intent not in _ANNOUNCEMENTS:
+        return None
+    value_type, ending = _ANNOUNCEMENTS[intent]
+    return value_type if ending.search(" ".join(key for key in keys if key.isalnum() and key != "uh")) else None
