@@ -24,9 +24,7 @@ OWN_ACTIONS: dict[str, tuple[str, ...]] = {
     "coordination": ("coordinate",),
 }
 GENERAL_ACTIONS = ("request", "cancel", "report")
-ACTIONS_OF = {
-    intent: own if intent == "coordination" else own + GENERAL_ACTIONS for intent, own in OWN_ACTIONS.items()
-}
+ACTIONS_OF = {intent: own if intent == "coordination" else own + GENERAL_ACTIONS for intent, own in OWN_ACTIONS.items()}
 
 NONE = "none"
 INTENTS = tuple(OWN_ACTIONS)

@@ -65,11 +65,15 @@ class _Draft:
         return {value["type"]: value["value"] for value in self.values if value["status"] == "assigned"}
 
 
-def merge(tagged: Tagged, verdict: Verdict, addressees: Addressees, calibration: Calibration) -> tuple[list[Instruction], list[str]]:
+def merge(
+    tagged: Tagged, verdict: Verdict, addressees: Addressees, calibration: Calibration
+) -> tuple[list[Instruction], list[str]]:
     """The instructions in spoken order, and the reasons for a person to check them."""
     reasons = ["too_many_intents"] if verdict.ran_out_of_steps else []
     scopes = _agreed_scopes(tagged, verdict, reasons)
-    named_last = bool(scopes and addressees.aircraft) and tagged.span(scopes[0].words)[0] < addressees.aircraft[0]["span"][0]
+    named_last = (
+        bool(scopes and addressees.aircraft) and tagged.span(scopes[0].words)[0] < addressees.aircraft[0]["span"][0]
+    )
     drafts = [
         _Draft(
             scope,
@@ -149,7 +153,11 @@ def _joined(drafts: list[_Draft]) -> list[_Draft]:
 
 
 def _continues(draft: _Draft, earlier: _Draft) -> bool:
-    if (draft.callsign, draft.scope.intent, draft.scope.action) != (earlier.callsign, earlier.scope.intent, earlier.scope.action):
+    if (draft.callsign, draft.scope.intent, draft.scope.action) != (
+        earlier.callsign,
+        earlier.scope.intent,
+        earlier.scope.action,
+    ):
         return False
     assigned = earlier.assigned()
     return all(assigned.get(value_type, value) == value for value_type, value in draft.assigned().items())

@@ -93,7 +93,9 @@ class Recogniser:
         tagged = self.tag(texts)
         several = list(map(has_several_intents, self._parser.relations(tagged), tagged))
         verdicts = {
-            multi: self._verdicts("asa" if multi else "ernie", [t for t, m in zip(texts, several, strict=True) if m == multi])
+            multi: self._verdicts(
+                "asa" if multi else "ernie", [t for t, m in zip(texts, several, strict=True) if m == multi]
+            )
             for multi in (False, True)
         }
         for (reply, hints), tags, multi in zip(accepted, tagged, several, strict=True):
@@ -111,7 +113,9 @@ class Recogniser:
         encode = self._vocabularies[engine].encode
         rows = [encode(text.words.keys[window.read]) for text in texts for window in text.windows]
         for start in range(0, len(rows), MAX_ENGINE_BATCH):
-            yield from map(list, zip(*self._engines[engine](padded(rows[start : start + MAX_ENGINE_BATCH])), strict=True))
+            yield from map(
+                list, zip(*self._engines[engine](padded(rows[start : start + MAX_ENGINE_BATCH])), strict=True)
+            )
 
     def tag(self, texts: Sequence[Text]) -> list[Tagged]:
         outputs, result = self._run("ssran", texts), []

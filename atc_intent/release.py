@@ -43,7 +43,9 @@ class Release:
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if manifest["format"] > FORMAT:
-                raise ReleaseError(f"{folder} has format {manifest['format']}, and this version reads up to {FORMAT}: upgrade atc-intent")
+                raise ReleaseError(
+                    f"{folder} has format {manifest['format']}, and this version reads up to {FORMAT}: upgrade atc-intent"
+                )
             for name, expected in manifest["checksums"].items():
                 if Path(name).name != name or checksum(folder / name) != expected:
                     raise ReleaseError(f"{folder / name} does not match its checksum: it is damaged or half copied")
@@ -72,7 +74,9 @@ class Release:
         return self.folder / f"{engine}.onnx"
 
     def weights(self, engine: str) -> dict[str, np.ndarray]:
-        return {name: array.astype(np.float32) for name, array in load_file(self.folder / f"{engine}.safetensors").items()}
+        return {
+            name: array.astype(np.float32) for name, array in load_file(self.folder / f"{engine}.safetensors").items()
+        }
 
     def vocabularies(self) -> dict[str, Vocabulary]:
         """Engines with the same tokenizer share one object, and its cache."""

@@ -28,7 +28,10 @@ class LtpParser:
 
     def relations(self, texts: Sequence[Tagged]) -> list[list[str]]:
         # One text a call: LTP's batches would make a tree depend on the padding beside it.
-        return [self._ltp.pipeline(text.text, tasks=["cws", "dep"]).dep["label"] if text.words.keys else [] for text in texts]
+        return [
+            self._ltp.pipeline(text.text, tasks=["cws", "dep"]).dep["label"] if text.words.keys else []
+            for text in texts
+        ]
 
 
 def has_coordination(relations: Sequence[str]) -> bool:

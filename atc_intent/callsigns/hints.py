@@ -13,7 +13,9 @@ def parse_hints(listed: str) -> list[str]:
     callsigns = re.split(r"[\s,;]+", listed.strip(" \t\r\n,;").upper().replace("-", "")) if listed.strip() else []
     for callsign in callsigns:
         if not _LISTED.fullmatch(callsign):
-            raise ValueError(f"CALLSIGNS must hold written call signs such as BAW42A, parted by spaces; got {callsign[:20]!r}")
+            raise ValueError(
+                f"CALLSIGNS must hold written call signs such as BAW42A, parted by spaces; got {callsign[:20]!r}"
+            )
     return callsigns
 
 

@@ -42,7 +42,7 @@ def read_callsign(keys: list[str], text: str, telephony: Telephony) -> Callsign 
         return Callsign("", text.replace("-", "").upper())
     for size in range(min(len(keys), 6), 0, -1):
         name = "".join(keys[:size])
-        designator = telephony.exact(name) or (name.upper() if name.upper() in telephony.designators else None)
+        designator = telephony.exact(name) or _as_designator(name, keys[0], telephony)
         # "Delta alpha hotel" is a registration, and "Delta four" a flight.
         spelled = all(map(_is_code, keys[:size]))
         if designator and name not in _MAKES and keys[size:] and is_numeric(keys[size]):
@@ -51,7 +51,11 @@ def read_callsign(keys: list[str], text: str, telephony: Telephony) -> Callsign 
             return _with_number(designator, keys[size:])
     size = next((index for index, key in enumerate(keys) if _is_code(key)), len(keys))
     if size == len(keys):
-        return Callsign("", keys[-1].upper()) if re.search(r"\b[A-Z]{3,5}$", text) and not telephony.exact(keys[-1]) else None
+        return (
+            Callsign("", keys[-1].upper())
+            if re.search(r"\b[A-Z]{3,5}$", text) and not telephony.exact(keys[-1])
+            else None
+        )
     while size and (whole_word(keys[size - 1]) != keys[size - 1] or (size > 1 and is_numeric(keys[size - 1]))):
         size -= 1
     name = "".join(keys[:size])
@@ -63,6 +67,11 @@ def read_callsign(keys: list[str], text: str, telephony: Telephony) -> Callsign 
     found = _with_number(designator or "", keys[size:])
     spoken = ("" if not name.isascii() else " ").join(keys[:size])
     return found._replace(unknown_name=spoken) if found and not designator else found
+
+
+def _as_designator(name: str, first_key: str, telephony: Telephony) -> str | None:
+    """ONE, SIX and TEN are designators too, but far more often numbers."""
+    return name.upper() if name.upper() in telephony.designators and not is_number(first_key) else None
 
 
 def _with_number(designator: str, keys: list[str]) -> Callsign | None:

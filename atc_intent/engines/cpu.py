@@ -31,7 +31,10 @@ class CpuEngine:
             rows = np.flatnonzero(widths == width)
             parts = self._session.run(None, {INPUT: full[rows, :width]})
             if not outputs:
-                outputs = [np.zeros((count, length if self._labels_tokens else p.shape[1], *p.shape[2:]), p.dtype) for p in parts]
+                outputs = [
+                    np.zeros((count, length if self._labels_tokens else p.shape[1], *p.shape[2:]), p.dtype)
+                    for p in parts
+                ]
             for output, part in zip(outputs, parts, strict=True):
                 output[rows, : part.shape[1]] = part[:, : output.shape[1]]
         return outputs

@@ -41,7 +41,9 @@ _UNITS = {
         {"mach": "mach number|mach|mark|mac|m|马赫数|马赫"},
         {"kt": "knots|knot|节", "km/h": "kilometers per hour|公里", "mach": "mach|马赫"},
     ),
-    "vertical_rate": _Cues({}, {"ft/min": "feet per minute|feet a minute|feet|fpm|英尺", "m/s": "meters per second|米"}),
+    "vertical_rate": _Cues(
+        {}, {"ft/min": "feet per minute|feet a minute|feet|fpm|英尺", "m/s": "meters per second|米"}
+    ),
     "offset": _Cues({}, {"NM": "nautical miles|miles|mile|海里", "km": "kilometers|km|公里", "deg": "degrees|度"}),
     "relative_turn": _Cues({}, {"deg": "degrees|度"}),
 }

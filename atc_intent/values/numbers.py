@@ -14,7 +14,9 @@ ALPHABET = (  # noqa: SIM905
 ).split()
 LETTERS = {word: word[0].upper() for word in ALPHABET}
 
-_DIGITS = {word: str(digit) for words in (ENGLISH_DIGITS, RADIO_DIGITS, EVERYDAY_DIGITS) for digit, word in enumerate(words)}
+_DIGITS = {
+    word: str(digit) for words in (ENGLISH_DIGITS, RADIO_DIGITS, EVERYDAY_DIGITS) for digit, word in enumerate(words)
+}
 # What recognisers write for a digit. These count only inside a span that is known to be a number.
 _MISHEARD = {"oh": "0", "o": "0", "won": "1", "to": "2", "too": "2", "for": "4", "fore": "4", "ate": "8"}
 _MISHEARD |= {"动": "0", "栋": "0", "腰": "1", "妖": "1", "么": "1", "俩": "2", "勾": "9"}
@@ -36,7 +38,7 @@ def _clipped_words() -> dict[str, str]:
             stumps.setdefault(word[:size], set()).add(word)
             if size > 2:
                 stumps.setdefault(word[-size:], set()).add(word)
-    return {stump: words.pop() for stump, words in stumps.items() if len(words) == 1}
+    return {stump: words.pop() for stump, words in stumps.items() if len(words) == 1} | {"fo": "four", "si": "six"}
 
 
 _CLIPPED = _clipped_words()
@@ -122,7 +124,9 @@ def spell(keys: Sequence[str]) -> list[str]:
     parts: list[str] = []
     run: list[str] = []
     for key in (*keys, ""):
-        if key and is_numeric(key) and (key != "o" or run):
+        # After a numeral, "SE" and "TO" are letters, not a clipped seven and a misheard two.
+        lettered = len(key) <= 2 and key.isascii() and key.isalpha() and (not run or run[-1].isdecimal())
+        if key and is_numeric(key) and (not lettered or (key in ("to", "oh") and not run)):
             run.append(key)
             continue
         if key in SKIPPED and key != "a":

@@ -58,7 +58,7 @@ def _altitude(said: Said) -> tuple[Reading, str]:
         if said.assigned and metres % 50:
             raise ImpossibleError
         return _whole(str(metres), 50, 15500), "m"
-    if said.unit == "FL" and number < 1000 or (not said.unit and number <= 450):
+    if (said.unit == "FL" and number < 1000) or (not said.unit and number <= 450):
         # "Level two nine" is a level that lost its last digit, not FL29.
         if said.assigned and len(digits) == 2 and number % 5:
             raise UnreadableError
@@ -98,7 +98,9 @@ def _frequency(said: Said) -> tuple[Reading, str]:
     whole = "121" if not whole else f"1{whole}" if len(whole) == 2 else whole
     if not fraction and not (said.mandarin and not point and len(digits) == 3):
         raise UnreadableError
-    if len(fraction) > 3 or not (118 <= int(whole) <= 136 or (point and (108 <= int(whole) <= 117 or 225 <= int(whole) < 400))):
+    if len(fraction) > 3 or not (
+        118 <= int(whole) <= 136 or (point and (108 <= int(whole) <= 117 or 225 <= int(whole) < 400))
+    ):
         raise ImpossibleError
     return float(f"{whole}.{fraction}"), "MHz"
 

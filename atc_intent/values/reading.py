@@ -13,11 +13,16 @@ from atc_intent.words import HAN, Words
 if TYPE_CHECKING:
     from atc_intent_client.reply import Value
 
-_NUMBERS = frozenset(("altitude", "heading", "relative_turn", "speed", "vertical_rate", "frequency", "squawk", "qnh", "offset"))
+_NUMBERS = frozenset(
+    ("altitude", "heading", "relative_turn", "speed", "vertical_rate", "frequency", "squawk", "qnh", "offset")
+)
 _ENGLISH_LEVEL_WORDS = frozenset(("climb", "climbing", "descend", "descending", "maintain", "maintaining", "passing"))
 # How an instruction ends when the value that it announced never came.
 _ANNOUNCEMENTS = {
-    "altitude": ("altitude", re.compile(r"(flight level|fl|(climb|descend)\w* (to|level|to level|and maintain|altitude)|到)$")),
+    "altitude": (
+        "altitude",
+        re.compile(r"(flight level|fl|(climb|descend)\w* (to|level|to level|and maintain|altitude)|到)$"),
+    ),
     "heading": ("heading", re.compile(r"((left|right|fly|turn) heading|[左右] 转 航 向)$")),
     "speed": ("speed", re.compile(r"((speed|reduce|increase) to|[速] 到)$")),
     "radar_identification": ("squawk", re.compile(r"squawk(ing)?$")),
@@ -36,7 +41,9 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
     span = [spans[start - context.before][0], spans[stop + context.after - 1][1]]
     value: Value = {"type": value_type, "value": None, "status": status, "span": span}
     mandarin = _in_mandarin(text, keys[max(0, start - 3) : stop])
-    said = Said(keys[start:stop], text[spans[start][0] : spans[stop - 1][1]], context.unit, mandarin, status == "assigned")
+    said = Said(
+        keys[start:stop], text[spans[start][0] : spans[stop - 1][1]], context.unit, mandarin, status == "assigned"
+    )
     try:
         value["value"], unit = READERS[value_type](said)
     except UnreadableError as problem:
@@ -52,7 +59,9 @@ def _in_mandarin(text: str, keys: list[str]) -> bool:
     """A line may switch language, so the words that lead up to a value count before the rest."""
     if text.isascii():
         return False
-    return HAN.search("".join(keys)) is not None or (_ENGLISH_LEVEL_WORDS.isdisjoint(keys) and HAN.search(text) is not None)
+    return HAN.search("".join(keys)) is not None or (
+        _ENGLISH_LEVEL_WORDS.isdisjoint(keys) and HAN.search(text) is not None
+    )
 
 
 def _number_within(keys: list[str], start: int, stop: int) -> tuple[int, int]:

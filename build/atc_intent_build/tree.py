@@ -18,7 +18,9 @@ def dependency_tree(
     instruction with an intent already named complements the first one (CMP), so COO means several intents.
     """
     in_slot = {word for words, _ in slots for word in words}
-    verbs = [next((w for w in words if w not in in_slot and keys[w] not in _NEVER_HEADS), words[0]) for words, _ in scopes]
+    verbs = [
+        next((w for w in words if w not in in_slot and keys[w] not in _NEVER_HEADS), words[0]) for words, _ in scopes
+    ]
     root = verbs[0] if verbs else 0
     governor = [root] * len(keys)
     for (words, _), verb in zip(scopes, verbs, strict=True):

@@ -22,7 +22,10 @@ LANGUAGE_SHARES = {"en": 0.77, "zh": 0.23}
 WRITTEN_SHARE = 0.45
 CLAUSE_COUNT_WEIGHTS = (42, 33, 15, 6, 2.5, 1.5)
 _HELD_OUT_ONE_IN = 30
-_JOINTS = {"en": (", ",) * 7 + (". ", ". ", " and ", ", and ", ", then ", ", also "), "zh": ("，",) * 9 + ("，然后", "，另外")}
+_JOINTS = {
+    "en": (", ",) * 7 + (". ", ". ", " and ", ", and ", ", then ", ", also "),
+    "zh": ("，",) * 9 + ("，然后", "，另外"),
+}
 
 
 class Language:
@@ -32,7 +35,9 @@ class Language:
         folder = FOLDER / "phraseology" / code
         self.frames = read_lines(folder / "frames.txt")
         written = [line for path in sorted((FOLDER / "written" / code).glob("*.txt")) for line in read_lines(path)]
-        self.written = [line for line in written if (zlib.crc32(line.markup.encode()) % _HELD_OUT_ONE_IN == 0) == held_out]
+        self.written = [
+            line for line in written if (zlib.crc32(line.markup.encode()) % _HELD_OUT_ONE_IN == 0) == held_out
+        ]
         self.clauses: dict[tuple[str, str], list[Line]] = defaultdict(list)
         for intent in INTENTS:
             for line in read_lines(folder / f"{intent}.txt"):

@@ -66,9 +66,11 @@ def _airlines(mandarin: bool) -> list[tuple[str, str]]:
 
 def airline(voice: Voice) -> tuple[str, str]:
     """A designator, empty for an invented airline, and its spoken name."""
-    if voice.chance(0.85):
+    if voice.chance(0.8):
         return voice.rng.choice(_airlines(voice.mandarin))
     if voice.mandarin:
         return "", _invented_mandarin(voice)
-    stem = place(voice) if voice.chance(0.3) else invented(voice)
-    return "", voice.pick("{}", "{}", "{}air", "Air {}", "{} Air", "{}jet", "{} Express", "Sky {}").format(stem)
+    stem = voice.pick(place(voice), from_list(voice, "nouns"), invented(voice), invented(voice, 3))
+    return "", voice.pick(
+        "{}", "{}", "{}air", "Air {}", "{} Air", "{}jet", "{} Express", "Sky {}", "{} Flight", "{}line", "{}star"
+    ).format(stem)

@@ -18,6 +18,9 @@ _MISHEARD = {
     "for": ("four",),
     "four": ("for", "fore"),
     "one": ("won",),
+    "reduce": ("reduced",),
+    "climb": ("clime", "climbed"),
+    "contact": ("contract", "contacts"),
     "eight": ("ate",),
     "zero": ("oh",),
     "cleared": ("clear",),
@@ -42,6 +45,7 @@ _MISHEARD = {
     "置": ("至",),
 }
 _DROPPABLE = frozenset(("the", "a", "and", "is", "on", "of", "at", "to", "your", "are", "please", "的", "了", "到"))
+_UNITS = frozenset(("feet", "knots", "degrees", "miles", "meters"))
 _HESITATIONS = {"en": ("uh", "uh", "uh", "uh", "and", "and uh"), "zh": ("呃", "啊", "嗯", "那个")}
 _JUNK = ("unintelligible", "unk", "inaudible", "sir", "yeah", "okay", "so", "now", "please", "noise", "well", "then")
 
@@ -52,12 +56,14 @@ def disturb(tokens: list[Token], voice: Voice, cues: Cues) -> list[Token]:
     elif voice.chance(0.3):
         tokens = [token for token in tokens if token.key != "," or voice.chance(0.5)]
     if voice.chance(0.35):
-        tokens = [heard for token in tokens for heard in _mishear(token, voice, cues)]
+        # Some recognisers confuse sound-alikes all the time.
+        confusion = 0.4 if voice.chance(0.08) else 0.04
+        tokens = [heard for token in tokens for heard in _mishear(token, voice, cues, confusion)]
     if voice.chance(0.2):
         tokens = _interrupt(tokens, voice)
-    if not voice.mandarin and voice.chance(0.12):
+    if not voice.mandarin and voice.chance(0.08 if voice.written else 0.25):
         tokens = _cut(tokens, voice, cues, at_end=True)
-    if not voice.mandarin and voice.chance(0.05):
+    if not voice.mandarin and voice.chance(0.02 if voice.written else 0.1):
         tokens = _cut(tokens[::-1], voice, cues, at_end=False)[::-1]
     return tokens
 
@@ -75,8 +81,8 @@ def _reworded(token: Token, words: str) -> list[Token]:
     return [replace(token, gap=" ", text=word, key=normal_form(word)) for word in words.split()]
 
 
-def _mishear(token: Token, voice: Voice, cues: Cues) -> list[Token]:
-    if token.key in _MISHEARD and voice.chance(0.04 if token.slot else 0.08):
+def _mishear(token: Token, voice: Voice, cues: Cues, confusion: float) -> list[Token]:
+    if token.key in _MISHEARD and voice.chance(confusion):
         return _reworded(token, voice.pick(*_MISHEARD[token.key]))
     if token.slot or token.key in PUNCTUATION:
         return [token]
@@ -84,7 +90,7 @@ def _mishear(token: Token, voice: Voice, cues: Cues) -> list[Token]:
         return []
     if voice.chance(0.012):
         return [token, replace(token, gap=" ")]
-    if len(token.text) > 4 and token.text.isalpha() and voice.chance(0.03):
+    if len(token.text) > 4 and token.text.isalpha() and voice.chance(0.04):
         at = voice.rng.randrange(1, len(token.text))
         slip = voice.pick("", "", voice.pick(*string.ascii_lowercase), token.text[at] * 2)
         return _reworded(token, token.text[:at] + slip + token.text[at + 1 :])
@@ -120,26 +126,34 @@ def _cut(tokens: list[Token], voice: Voice, cues: Cues, *, at_end: bool) -> list
     """Drops the last words, unless that leaves the label of the broken instruction in doubt."""
     if len(tokens) < 2:
         return tokens
-    size = max(1, len(tokens) - voice.rng.choice((0, 0, 1, 1, 2, 3, 4, 5, 7)))
+    size = max(1, len(tokens) - voice.rng.choice((0, 0, 1, 1, 2, 2, 3, 4, 5, 6, 8, 11)))
     kept, last = tokens[:size], tokens[size - 1]
-    if last.scope and size < len(tokens) and tokens[size].scope is last.scope:
+    lost = [token for token in tokens[size:] if last.scope and token.scope is last.scope]
+    if last.scope and lost:
+        label = last.scope.intent, last.scope.action
         rest = [token for token in kept if token.scope is last.scope]
-        if not any(cues.get(token.key) == (last.scope.intent, last.scope.action) for token in rest):
-            if not at_end or len(rest) > 1 or last.slot or last.key not in _DROPPABLE:
+        lost_only_value = at_end and all(token.slot or token.key in _UNITS for token in lost) and len(rest) > 2
+        if not lost_only_value and not any(cues.get(token.key) == label for token in rest):
+            if not _says_nothing(rest, at_end):
                 return tokens
-            kept[-1] = last = replace(last, scope=None)
+            kept[-len(rest) :] = [replace(token, scope=None, slot=None, in_condition=False) for token in rest]
+            last = kept[-1]
     if last.slot and size < len(tokens) and tokens[size].slot is last.slot:
         last.slot.value = None
-        stump = [token for token in kept if token.slot is last.slot]
-        # An airline's name alone, or one digit, names no aircraft.
-        if last.slot.type == "callsign" and len(stump) < 2:
-            kept[-1] = last = replace(last, slot=None)
     if last.text.isalpha() and len(last.text) > 3 and voice.chance(0.7):
-        length = voice.rng.randrange(2 if last.slot or not last.scope else len(last.text) // 2 + 1, len(last.text))
+        length = voice.rng.randrange(2 if last.slot or not last.scope else len(last.text) // 2, len(last.text))
         kept[-1:] = _reworded(last, last.text[:length] if at_end else last.text[-length:])
         if last.slot:
             last.slot.value = None
     return kept
+
+
+def _says_nothing(stump: list[Token], at_end: bool) -> bool:
+    """A digit or two, a runway's name or a function word is too little to tell an intent."""
+    words = [token for token in stump if not token.slot]
+    on_runway = any(token.slot and token.slot.type == "runway" for token in stump)
+    is_empty = all(token.key in _DROPPABLE or token.key in ("runway", "we", "you", "i") for token in words)
+    return is_empty and (len(stump) <= 2 or (on_runway and at_end))
 
 
 def noise_words() -> list[str]:

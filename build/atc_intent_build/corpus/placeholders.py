@@ -21,10 +21,10 @@ def _flight_number(voice: Voice) -> tuple[str, str]:
     if voice.mandarin:
         digits = str(rng.randint(1000, 9999) if voice.chance(0.88) else rng.randint(100, 999))
     else:
-        size = rng.choices((1, 2, 3, 4), (10, 20, 42, 28))[0]
+        size = rng.choices((1, 2, 3, 4), (14, 21, 39, 26))[0]
         digits = str(rng.randint(10 ** (size - 1), 10**size - 1))
         digits = "0" + digits[1:] if size > 2 and voice.chance(0.06) else digits
-    share = 0.0 if voice.mandarin else (0.85, 0.6, 0.2, 0.03)[len(digits) - 1]
+    share = 0.0 if voice.mandarin else (0.65, 0.55, 0.2, 0.03)[len(digits) - 1]
     suffix = names.letters(voice, 2 if len(digits) == 1 else rng.randint(1, 2)) if voice.chance(share) else ""
     said = voice.code(digits, grouped=True)
     tail = suffix if said == digits and voice.chance(0.7) else f" {voice.spelled(suffix)}"
@@ -46,6 +46,8 @@ def _registration(voice: Voice) -> Filling:
     if len(mark) == 5 and voice.writes():
         cut = rng.randint(1, 2)
         return Filling(f"{mark[:cut]}-{mark[cut:]}", mark)
+    if len(mark) == 3 and voice.writes() and voice.chance(0.5):
+        return Filling(mark, mark)
     make = names.from_list(voice, "makes") if voice.chance(0.1) else ""
     return Filling(f"{make} {voice.spelled(mark)}".strip(), mark)
 
@@ -54,7 +56,7 @@ def _callsign(voice: Voice) -> Filling:
     if voice.chance(0.03 if voice.mandarin else 0.2):
         return _registration(voice)
     said, number = _flight_number(voice)
-    if len(number) > 2 and voice.chance(0.1):
+    if len(number) > 2 and voice.chance(0.06 if voice.mandarin else 0.14):
         return Filling(said, number)
     designator, name = names.airline(voice)
     if designator and said[0].isdecimal() and voice.chance(0.45 if voice.mandarin else 0.15):
@@ -140,9 +142,18 @@ def _frequency(voice: Voice) -> Filling:
 
 
 def _squawk(voice: Voice) -> Filling:
-    code = "".join(voice.rng.choices("01234567", k=4)) if voice.chance(0.93) else voice.pick("7000", "1200", "2000", "1000")
+    code = (
+        "".join(voice.rng.choices("01234567", k=4))
+        if voice.chance(0.93)
+        else voice.pick("7000", "1200", "2000", "1000")
+    )
     in_thousands = code.endswith("000") and code != "0000" and not voice.writes() and voice.chance(0.7)
-    return Filling(Voice(voice.rng, voice.language, 0, False).amount(int(code)) if in_thousands else voice.code(code, grouped=voice.chance(0.3)), code)
+    return Filling(
+        Voice(voice.rng, voice.language, 0, False).amount(int(code))
+        if in_thousands
+        else voice.code(code, grouped=voice.chance(0.3)),
+        code,
+    )
 
 
 def _qnh(voice: Voice) -> Filling:
@@ -200,7 +211,9 @@ def _wind(voice: Voice) -> Filling:
     said = voice.amount(strength) if voice.chance(0.5) else voice.code(str(strength))
     gust = f" {voice.pick('gusting', 'gust', 'gusts', 'maximum')} {voice.code(str(strength + 9))}" * voice.chance(0.12)
     form = voice.pick("{} degrees {} knots{}", "{} degrees, {}{} knots", "{} at {}{}", "{} at {}{}", "{}, {} knots{}")
-    form = "{}/{}{}" if said.isdecimal() and voice.chance(0.15) else "{} degrees {} m/s{}" if voice.chance(0.04) else form
+    form = (
+        "{}/{}{}" if said.isdecimal() and voice.chance(0.15) else "{} degrees {} m/s{}" if voice.chance(0.04) else form
+    )
     return Filling(form.format(direction, said, gust))
 
 
@@ -249,7 +262,9 @@ FILLERS: dict[str, Callable[[Voice], Filling]] = {
     "stand": _stand,
     "fix": _plain(names.fix),
     "proc": _procedure,
-    "atis": _plain(lambda voice: voice.spelled(names.letters(voice, 1)) if voice.chance(0.8) else names.letters(voice, 1)),
+    "atis": _plain(
+        lambda voice: voice.spelled(names.letters(voice, 1)) if voice.chance(0.8) else names.letters(voice, 1)
+    ),
     "unit": _plain(names.unit),
     "wind": _wind,
     "n": _amount((*range(1, 11), *range(2, 7), 12, 15, 18, 20, 25, 30)),

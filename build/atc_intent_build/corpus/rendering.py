@@ -17,10 +17,14 @@ from atc_intent_build.examples import Example, ScopeLabel, SlotLabel
 Label = TypeVar("Label", bound=Hashable)
 
 _NUMBER_WORD = "|".join((*ENGLISH_DIGITS, *TEENS, *TENS, "niner", "hundred", "thousand"))
-_SPOKEN_NUMBER = re.compile(rf"\b(?!one\b(?! (?:{_NUMBER_WORD}|point)))(?:{_NUMBER_WORD})(?:(?: point)? (?:{_NUMBER_WORD}))*\b")
+_SPOKEN_NUMBER = re.compile(
+    rf"\b(?!one\b(?! (?:{_NUMBER_WORD}|point)))(?:{_NUMBER_WORD})(?:(?: point)? (?:{_NUMBER_WORD}))*\b"
+)
 _WRITTEN_NUMBER = re.compile(r"(?<![\w,.])\d{1,4}(?:\.\d+)?\b(?!,\d)")
 _SPOKEN_LETTER = re.compile(rf"\b(?:{'|'.join(ALPHABET)})\b", re.IGNORECASE)
-_UNIT_WORDS = re.compile(r"(flight level |level |FL ?|runway |heading )?(.+?)( feet| knots| degrees|米|节)?", re.IGNORECASE)
+_UNIT_WORDS = re.compile(
+    r"(flight level |level |FL ?|runway |heading )?(.+?)( feet| knots| degrees|米|节)?", re.IGNORECASE
+)
 
 
 @dataclass(eq=False)
@@ -52,7 +56,9 @@ def render(pieces: list[Piece], voice: Voice) -> list[Token]:
             for key, (start, end) in zip(words.keys, words.spans, strict=True):
                 # A dropped call sign or an empty choice leaves punctuation with nothing before it.
                 if key not in PUNCTUATION or (tokens and tokens[-1].key not in PUNCTUATION):
-                    tokens.append(Token(gap + text[at:start], text[start:end], key, piece.scope, slot, piece.in_condition))
+                    tokens.append(
+                        Token(gap + text[at:start], text[start:end], key, piece.scope, slot, piece.in_condition)
+                    )
                 gap, at = "", end
             gap += text[at:]
     return tokens

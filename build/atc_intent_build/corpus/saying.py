@@ -49,7 +49,9 @@ class Voice:
         if len(set(characters[:2])) == 1 and len(characters) > 2 and self.chance(0.08):
             return f"double {self.spelled(characters[1:])}"
         point = self.pick("point", "decimal")
-        return " ".join(ENGLISH_DIGITS[int(c)] if c.isdecimal() else point if c == "." else _letter(c) for c in characters)
+        return " ".join(
+            ENGLISH_DIGITS[int(c)] if c.isdecimal() else point if c == "." else _letter(c) for c in characters
+        )
 
     def amount(self, number: int) -> str:
         if self.writes():

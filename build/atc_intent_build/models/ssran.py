@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from atc_intent_build.models.layers import (
     Attention,
+    BiRnn,
     HubEncoder,
     TransformerLayer,
     feed_forward,
@@ -20,15 +21,18 @@ from atc_intent_build.models.layers import (
 class WordEncoder(nn.Module):
     """Embeddings mixed with their neighbours, so that attention need not learn word order from nothing."""
 
-    def __init__(self, vocab_size: int, embedding_size: int, width: int) -> None:
+    def __init__(self, vocab_size: int, embedding_size: int, width: int, rnn: bool = False) -> None:
         super().__init__()
         self.width = width
+        self.rnn = BiRnn(embedding_size, width // 2) if rnn else None
         self.word_embeddings = nn.Embedding(vocab_size, embedding_size)
         self.project = nn.Linear(embedding_size, width)
         self.neighbours = nn.Linear(3 * embedding_size, width)
 
     def forward(self, input_ids: Tensor, mask: Tensor) -> Tensor:
         words = self.word_embeddings(input_ids.long().clamp(min=0)) * mask[..., None]
+        if self.rnn:
+            return self.project(words) + 3 * self.rnn(words, mask)
         edge = torch.zeros_like(words[:, :1])
         around = torch.cat([torch.cat([edge, words[:, :-1]], 1), words, torch.cat([words[:, 1:], edge], 1)], -1)
         return self.project(words) + self.neighbours(around).relu()
@@ -88,7 +92,10 @@ class Ssran(nn.Module):
         self.sizes = [intent_count, slot_count]
         self.classify_token = nn.Linear(width, intent_count + slot_count)
         self.classify_mean = nn.Linear(width, intent_count + slot_count, bias=False)
-        self.embed_intents, self.embed_slots = nn.Linear(intent_count, result_width), nn.Linear(slot_count, result_width)
+        self.embed_intents, self.embed_slots = (
+            nn.Linear(intent_count, result_width),
+            nn.Linear(slot_count, result_width),
+        )
         self.scope_query, self.scope_key = nn.Linear(width, result_width), nn.Linear(width, result_width)
         self.widen_results = nn.Linear(result_width, width)
         self.chunks, self.count = nn.Linear(width, 3), nn.Linear(width, intent_count + 1)
@@ -119,4 +126,6 @@ class Ssran(nn.Module):
         states = self.decoder_norm(states)
         pooled = mean_pool(states, mask)
         intents, slots = self._classify(states, pooled)
-        return Reading(intents, slots, first_intents, first_slots, self.chunks(states), self.count(pooled), states, pooled)
+        return Reading(
+            intents, slots, first_intents, first_slots, self.chunks(states), self.count(pooled), states, pooled
+        )

@@ -73,6 +73,8 @@ class Tagger(nn.Module):
     @staticmethod
     def _presence_loss(logits: Tensor, batch: Batch, rows: Tensor) -> Tensor:
         """Where only the intents are known: each must be on some word, and no other on any."""
-        peaks = (logits.float().softmax(-1) * real_tokens(batch.input_ids[rows])[..., None]).amax(1).clamp(1e-6, 1 - 1e-6)
+        peaks = (
+            (logits.float().softmax(-1) * real_tokens(batch.input_ids[rows])[..., None]).amax(1).clamp(1e-6, 1 - 1e-6)
+        )
         present = torch.zeros_like(peaks).scatter(1, batch.intents[rows].clamp(min=0), 1.0)
         return -torch.where(present > 0, peaks, 1 - peaks).log()[:, 1:].sum(1).mean()

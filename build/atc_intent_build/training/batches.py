@@ -53,7 +53,9 @@ def _word_tags(example: Example, words: Words, labels: Labels) -> np.ndarray:
     return tags
 
 
-def _rows(example: Example, vocabulary: Vocabulary, labels: Labels) -> Iterator[tuple[list[int], np.ndarray, list[int]]]:
+def _rows(
+    example: Example, vocabulary: Vocabulary, labels: Labels
+) -> Iterator[tuple[list[int], np.ndarray, list[int]]]:
     """One row for a text that fits the models. A longer one gives word labels only, a row for each window."""
     words = split_words(example.text)
     sizes = vocabulary.sizes(words.keys)

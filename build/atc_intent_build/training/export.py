@@ -27,7 +27,9 @@ from atc_intent_build.training.networks import Network
 _OPSET = 17
 
 
-def write_release(folder: Path, number: int, networks: Sequence[Network], texts: Sequence[str], provenance: str) -> Release:
+def write_release(
+    folder: Path, number: int, networks: Sequence[Network], texts: Sequence[str], provenance: str
+) -> Release:
     """`texts` are typical transmissions: they set the int8 scales."""
     folder.mkdir(parents=True)
     shutil.copyfile(BUNDLED_TABLE, folder / TELEPHONY)
@@ -77,7 +79,9 @@ def _input_ranges(model: nn.Module, batches: list[Tensor]) -> dict[str, Tensor]:
 
         return record
 
-    layers = [(f"{name}.weight{RANGE_SUFFIX}", layer) for name, layer in model.named_modules() if isinstance(layer, nn.Linear)]
+    layers = [
+        (f"{name}.weight{RANGE_SUFFIX}", layer) for name, layer in model.named_modules() if isinstance(layer, nn.Linear)
+    ]
     hooks = [layer.register_forward_pre_hook(recorder(name)) for name, layer in layers]
     for batch in batches:
         model(batch)

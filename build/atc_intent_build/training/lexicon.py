@@ -52,7 +52,9 @@ def build_lexicon() -> Lexicon:
     named = _counted([path.read_text("utf-8") for path in sorted(FOLDER.glob("names/*.txt"))])
     named += _counted([name for _, name in bundled_rows()])
     # BERT's vocabulary is in order of frequency.
-    english = [token for token, _ in sorted(AutoTokenizer.from_pretrained(ENGLISH_MODEL).vocab.items(), key=lambda t: t[1])]
+    english = [
+        token for token, _ in sorted(AutoTokenizer.from_pretrained(ENGLISH_MODEL).vocab.items(), key=lambda t: t[1])
+    ]
     common = [token for token in english if re.fullmatch("[a-z]{2,}", token)][:_COMMON_WORDS]
     endings = [token for token in english if re.fullmatch("##[a-z]{2,3}", token)][:_COMMON_ENDINGS]
     characters = string.ascii_lowercase + string.digits + ".'"
@@ -80,7 +82,9 @@ def _meanings(tokens: list[str]) -> Tensor:
     tokenizer, model = AutoTokenizer.from_pretrained(MEANING_MODEL), AutoModel.from_pretrained(MEANING_MODEL)
     pooled = []
     for start in range(0, len(tokens), 256):
-        inputs = tokenizer([token.lstrip("#") for token in tokens[start : start + 256]], padding=True, return_tensors="pt")
+        inputs = tokenizer(
+            [token.lstrip("#") for token in tokens[start : start + 256]], padding=True, return_tensors="pt"
+        )
         mask = inputs["attention_mask"][..., None]
         pooled.append((model(**inputs).last_hidden_state * mask).sum(1) / mask.sum(1))
     vectors = torch.nn.functional.normalize(torch.cat(pooled))

@@ -31,11 +31,23 @@ BUNDLED_SETTINGS: dict[str, dict[str, Any]] = {
     "ssran": {"encoder": {"embedding_size": 128}, "layers": (2, 1, 2)},
     "ernie": {
         "encoder": _SMALL_BERT
-        | {"model_type": "ernie", "use_task_id": True, "hidden_size": 192, "num_hidden_layers": 2, "intermediate_size": 384}
+        | {
+            "model_type": "ernie",
+            "use_task_id": True,
+            "hidden_size": 192,
+            "num_hidden_layers": 2,
+            "intermediate_size": 384,
+        }
     },
     "asa": {
         "encoder": _SMALL_BERT
-        | {"model_type": "albert", "embedding_size": 128, "hidden_size": 160, "num_hidden_layers": 2, "intermediate_size": 320},
+        | {
+            "model_type": "albert",
+            "embedding_size": 128,
+            "hidden_size": 160,
+            "num_hidden_layers": 2,
+            "intermediate_size": 320,
+        },
         "width": 160,
     },
 }
@@ -59,7 +71,9 @@ def sized_for(settings: dict[str, Any], lexicon: Lexicon) -> dict[str, Any]:
 
 
 def from_lexicon(engine: str, lexicon: Lexicon) -> Network:
-    network = Network(engine, Labels(), sized_for(BUNDLED_SETTINGS[engine], lexicon), lexicon.tokenizer, "pretrained word vectors")
+    network = Network(
+        engine, Labels(), sized_for(BUNDLED_SETTINGS[engine], lexicon), lexicon.tokenizer, "pretrained word vectors"
+    )
     load_word_vectors(network.model, lexicon)
     return network
 
@@ -78,7 +92,9 @@ def load_word_vectors(model: nn.Module, lexicon: Lexicon) -> None:
 def from_release(engine: str, release: Release) -> Network:
     settings, tokenizer = release.manifest["engines"][engine]["settings"], release.vocabularies()[engine].tokenizer
     network = Network(engine, release.labels, settings, tokenizer, f"release {release.number}")
-    weights = {name: torch.from_numpy(w) for name, w in release.weights(engine).items() if not name.endswith(RANGE_SUFFIX)}
+    weights = {
+        name: torch.from_numpy(w) for name, w in release.weights(engine).items() if not name.endswith(RANGE_SUFFIX)
+    }
     network.model.load_state_dict(weights)
     return network
 

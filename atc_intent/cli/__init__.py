@@ -1,0 +1,39 @@
+"""The `atc-intent` command."""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from atc_intent.cli import evaluate, parse, serve, train
+from atc_intent.serving.installation import ServerError
+from atc_intent_client import ClientError
+
+_COMMANDS = {"serve": serve, "parse": parse, "train": train, "evaluate": evaluate}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="atc-intent", description="Reads air traffic control transcripts.")
+    parser.add_argument("--version", action="version", version=version("atc-intent"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in _COMMANDS.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_options(command)
+        command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    # As Ctrl-C does, these unwind the stack, which stops an embedded Triton.
+    for stop in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        return options.run(options)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # Python flushes standard output once more on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (ClientError, ServerError, OSError, ValueError) as problem:
+        print(f"atc-intent: {problem}", file=sys.stderr)
+        return 1

@@ -1,0 +1,1 @@
+"""Starts Triton on a model repository, and holds what runs inside it."""
