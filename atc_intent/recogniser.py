@@ -163,7 +163,7 @@ class Recogniser:
 
 
 def _phases(intents: list[str]) -> list[str]:
-    """The phases that allow every intent; where none does, as in "line up, cleared for take-off", those that allow any."""
+    """The phases that allow every intent or, where none does ("line up, cleared for take-off"), any of them."""
     allowed = [PHASES_OF[intent] for intent in intents if PHASES_OF[intent] != PHASES]
     common = [phase for phase in PHASES if all(phase in phases for phases in allowed)]
     return common or [phase for phase in PHASES if any(phase in phases for phases in allowed)]

@@ -44,7 +44,7 @@ class Release:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             if manifest["format"] > FORMAT:
                 raise ReleaseError(
-                    f"{folder} has format {manifest['format']}, and this version reads up to {FORMAT}: upgrade atc-intent"
+                    f"{folder} has format {manifest['format']}, newer than {FORMAT}: upgrade atc-intent to read it"
                 )
             for name, expected in manifest["checksums"].items():
                 if Path(name).name != name or checksum(folder / name) != expected:

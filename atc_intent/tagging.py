@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from atc_intent.contract import Column
@@ -66,7 +67,7 @@ def _scopes(keys: list[str], tags: list[list[int]], scores: list[list[float]], l
     intent_scores, action_scores = scores[Column.INTENT], scores[Column.ACTION]
     edges = [0, *(i for i in range(1, len(keys)) if starts[i] or intents[i] != intents[i - 1]), len(keys)]
     scopes = []
-    for start, stop in zip(edges, edges[1:], strict=False):
+    for start, stop in pairwise(edges):
         intent = labels.intents[intents[start]]
         if intent == NONE or PUNCTUATION.issuperset(keys[start:stop]):
             continue

@@ -15,7 +15,7 @@ HAN = re.compile(f"[{_HAN}]")
 _LETTERS = rf"(?:[^\W\d_{_HAN}]|[\u0300-\u036f\u00ad])+"
 _WORD = re.compile(
     rf"[xX][- ][rR][aA][yY]\b|{_LETTERS}(?:['’][a-zA-Z]{{1,5}}\b)?"
-    r"|\d{1,2},\d\d0(?!\d)|\d+(?:[.．]\d+)?|(?<![^\sMm])\.\d+"
+    r"|\d{1,2},\d\d0(?!\d)|\d+(?:[.．]\d+)?|(?<![\d.a-ln-zA-LN-Z])\.\d+"
     rf"|[{_HAN}]|[,;:，、；：]+|[.。!！?？…]+|[/°]"
 )
 PUNCTUATION = frozenset(",.?…/")
@@ -60,10 +60,13 @@ def split_words(text: str) -> Words:
     keys, spans = [], []
     for match in _WORD.finditer(text):
         key = normal_form(match[0])
-        # In N523ER the last letters are no hesitation.
-        glued = key in ("uh", "okay") and text[match.start() - 1 : match.start()].isdecimal()
-        keys.append(match[0].casefold() if glued else key)
-        spans.append(match.span())
+        if key in ("uh", "okay") and text[match.start() - 1 : match.start()].isdecimal():
+            # In N523ER the last letters are no hesitation.
+            keys += map(normal_form, match[0])
+            spans += [(at, at + 1) for at in range(*match.span())]
+        else:
+            keys.append(key)
+            spans.append(match.span())
     return Words(keys, spans)
 
 

@@ -23,7 +23,8 @@ class Addressees:
             if slot.type == "callsign" and slot.status == "assigned":
                 span = tagged.span(slot.words)
                 keys = tagged.words.keys[slot.words.start : slot.words.stop]
-                if callsign := read_callsign(keys, tagged.text[span[0] : span[1]], telephony):
+                callsign = read_callsign(keys, tagged.text[span[0] : span[1]], telephony)
+                if callsign and not _is_fragment(callsign, alone=len(keys) == sum(map(str.isalnum, tagged.words.keys))):
                     heard.append((callsign, span))
                 if slot.confidence < _DOUBTFUL:
                     self.reasons.append("doubtful_callsign")
@@ -52,6 +53,13 @@ class Addressees:
         before = [callsign for start, callsign in self._mentions if start <= position]
         after = [callsign for start, callsign in self._mentions if start > position]
         return next(iter(after + before[::-1] if named_last else before[::-1] + after), None)
+
+
+def _is_fragment(callsign: Callsign, *, alone: bool) -> bool:
+    """A few digits with no name could be the end of anything."""
+    if callsign.designator or callsign.unknown_name:
+        return False
+    return len(callsign.number) < (2 if not callsign.number.isdecimal() else 4 if alone else 3)
 
 
 def _repeats(short: Callsign, full: Callsign) -> bool:

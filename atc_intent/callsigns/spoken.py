@@ -77,4 +77,4 @@ def _as_designator(name: str, first_key: str, telephony: Telephony) -> str | Non
 def _with_number(designator: str, keys: list[str]) -> Callsign | None:
     # A word that is neither a number nor letters is the stump of one that was cut off.
     number = "".join(part for part in spell(keys) if part.isdecimal() or (len(part) <= 2 and part.isascii()))
-    return Callsign(designator, number) if len(number) + len(designator) > 1 and number else None
+    return Callsign(designator, number) if number else None

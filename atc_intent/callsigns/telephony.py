@@ -44,5 +44,5 @@ class Telephony:
 
     def nearest(self, name: str) -> str | None:
         """The airline whose name this misspells. Short names are too close to one another to guess."""
-        match = process.extractOne(name, self._names, scorer=fuzz.ratio, score_cutoff=85) if len(name) > 5 else None
+        match = process.extractOne(name, self._names, scorer=fuzz.ratio, score_cutoff=88) if len(name) > 5 else None
         return self._by_name[match[0]] if match else None

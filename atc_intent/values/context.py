@@ -51,7 +51,8 @@ _NOT = "(?:not|no|do not go|don't go)"
 _LIMITS = _Cues(
     {
         "at_most": f"at or below|{_NOT} (?:above|faster than|more than|higher than|greater than|to exceed|exceeding)|"
-        "do not exceed|don't exceed|maximum|max|at most|below|less than|不大于|不高于|不超过|不要超过|别超过|最大|小于|低于",
+        "do not exceed|don't exceed|maximum|max|at most|below|less than|"
+        "不大于|不高于|不超过|不要超过|别超过|最大|小于|低于",
         "at_least": f"at or above|{_NOT} (?:below|slower than|less than|lower than)|minimum|at least|above|"
         "greater than|more than|不小于|不低于|不少于|至少|最小|大于|高于",
     },

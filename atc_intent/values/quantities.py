@@ -83,7 +83,8 @@ def _speed(said: Said) -> tuple[Reading, str]:
         if not re.fullmatch(r"(0?\.)?0?[4-9]\d{0,2}", digits):
             raise ImpossibleError
         return float(f"0.{fraction}"), "mach"
-    if int(digits) < 40:
+    # Without "knots", two digits may as well be a Mach number or the end of a longer speed.
+    if len(digits) < 3 and not said.unit:
         raise UnreadableError
     return _whole(digits, 40, 1000 if said.unit == "km/h" else 600), said.unit or "kt"
 
@@ -159,7 +160,7 @@ def _wind(said: Said) -> tuple[Reading, str]:
     for key in said.keys:
         if is_numeric(key) and key not in POINTS and key != "to":
             # Numerals are whole numbers; spoken digits run on.
-            runs += [[key], []] if key.isdecimal() else [runs.pop() + [key]]
+            runs += [[key], []] if key.isdecimal() else [[*runs.pop(), key]]
         elif key != "uh":
             runs.append([])
     numbers = [_digits(run) for run in runs if run]

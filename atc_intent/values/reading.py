@@ -37,6 +37,7 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
     start, stop = run.start, run.stop
     if value_type in _NUMBERS:
         start, stop = _number_within(keys, start, stop)
+        start -= value_type in ("speed", "frequency") and start > 0 and keys[start - 1] in POINTS
     context = read_context(value_type, keys, start, stop)
     span = [spans[start - context.before][0], spans[stop + context.after - 1][1]]
     value: Value = {"type": value_type, "value": None, "status": status, "span": span}
@@ -65,12 +66,9 @@ def _in_mandarin(text: str, keys: list[str]) -> bool:
 
 
 def _number_within(keys: list[str], start: int, stop: int) -> tuple[int, int]:
-    """Sheds the words that a span caught beside its number, and takes in a leading "point"."""
+    """Sheds the words that a span caught beside its number."""
     inside = [index for index in range(start, stop) if is_numeric(keys[index])]
-    if not inside:
-        return start, stop
-    first = inside[0] - 1 if inside[0] and keys[inside[0] - 1] in POINTS and keys[inside[0] - 1] != "点" else inside[0]
-    return first, inside[-1] + 1
+    return (inside[0], inside[-1] + 1) if inside else (start, stop)
 
 
 def missing_value(intent: str, keys: list[str]) -> str | None:

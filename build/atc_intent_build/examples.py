@@ -29,3 +29,11 @@ class Example:
     scopes: list[ScopeLabel] | None = None
     slots: list[SlotLabel] = field(default_factory=list)
     conditions: list[Span] = field(default_factory=list)
+    # Where a user's file has it.
+    line: int = 0
+
+
+def one_of(label: str, choices: tuple[str, ...], kind: str) -> str:
+    if label not in choices:
+        raise ValueError(f"{label!r} is no {kind}; choose from {', '.join(choices)}")
+    return label

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from atc_intent.labels import ACTIONS_OF, STATUSES
+from atc_intent_build.examples import one_of
 
 SPEAKER_CODES = {"C": "controller", "P": "pilot", "U": "unknown"}
 # Placeholder -> the slot that it fills, or None where its words carry no label.
@@ -77,8 +78,8 @@ def _parse(markup: str) -> Iterator[Piece]:
         elif mark == (">" if in_condition else "<") and scope:
             in_condition = not in_condition
         elif match["name"]:
-            _require(match["name"], tuple(PLACEHOLDERS), "placeholder")
-            _require(match["status"] or STATUSES[0], STATUSES, "status")
+            one_of(match["name"], tuple(PLACEHOLDERS), "placeholder")
+            one_of(match["status"] or STATUSES[0], STATUSES, "status")
             yield Piece(match["literal"] or "", match["name"], match["status"], scope, in_condition)
         elif match["words"]:
             yield Piece(match["words"], scope=scope, in_condition=in_condition)
@@ -89,15 +90,10 @@ def _parse(markup: str) -> Iterator[Piece]:
 
 
 def _scope(intent: str, action: str | None) -> Scope:
-    _require(intent, tuple(ACTIONS_OF), "intent")
+    one_of(intent, tuple(ACTIONS_OF), "intent")
     action = action or ACTIONS_OF[intent][0]
-    _require(action, ACTIONS_OF[intent], f"action of {intent}")
+    one_of(action, ACTIONS_OF[intent], f"action of {intent}")
     return Scope(intent, action)
-
-
-def _require(value: str, choices: tuple[str, ...], kind: str) -> None:
-    if value not in choices:
-        raise ValueError(f"{value!r} is no {kind}; choose from {', '.join(choices)}")
 
 
 def read_lines(path: Path, *, checks: int = 1) -> list[Line]:
@@ -108,7 +104,7 @@ def read_lines(path: Path, *, checks: int = 1) -> list[Line]:
             continue
         code, _, markup = row.partition(" ")
         try:
-            _require(code, tuple(SPEAKER_CODES), "speaker")
+            one_of(code, tuple(SPEAKER_CODES), "speaker")
             lines.append(Line(SPEAKER_CODES[code], markup))
             for _draw in range(checks):
                 lines[-1].pieces(rng)

@@ -7,7 +7,6 @@ from torch import Tensor, nn
 
 from atc_intent_build.models.layers import (
     Attention,
-    BiRnn,
     HubEncoder,
     TransformerLayer,
     feed_forward,
@@ -21,18 +20,15 @@ from atc_intent_build.models.layers import (
 class WordEncoder(nn.Module):
     """Embeddings mixed with their neighbours, so that attention need not learn word order from nothing."""
 
-    def __init__(self, vocab_size: int, embedding_size: int, width: int, rnn: bool = False) -> None:
+    def __init__(self, vocab_size: int, embedding_size: int, width: int) -> None:
         super().__init__()
         self.width = width
-        self.rnn = BiRnn(embedding_size, width // 2) if rnn else None
         self.word_embeddings = nn.Embedding(vocab_size, embedding_size)
         self.project = nn.Linear(embedding_size, width)
         self.neighbours = nn.Linear(3 * embedding_size, width)
 
     def forward(self, input_ids: Tensor, mask: Tensor) -> Tensor:
         words = self.word_embeddings(input_ids.long().clamp(min=0)) * mask[..., None]
-        if self.rnn:
-            return self.project(words) + 3 * self.rnn(words, mask)
         edge = torch.zeros_like(words[:, :1])
         around = torch.cat([torch.cat([edge, words[:, :-1]], 1), words, torch.cat([words[:, 1:], edge], 1)], -1)
         return self.project(words) + self.neighbours(around).relu()

@@ -107,9 +107,6 @@ class Dataset:
         shards = [np.load(path) for path in paths]
         return cls(**{name: np.concatenate([shard[name] for shard in shards]) for name in shards[0]})
 
-    def __post_init__(self) -> None:
-        self.lengths = self.lengths.astype(np.int64)
-
     def intent_counts(self) -> np.ndarray:
         return (self.intents > 0).sum(1)
 

@@ -38,6 +38,10 @@ class Lexicon:
         self.tokenizer.save(str(folder / "tokenizer.json"))
         save_file({"vectors": self.vectors, "stand_ins": self.stand_ins}, folder / "vectors.safetensors")
 
+    @staticmethod
+    def is_saved(folder: Path) -> bool:
+        return (folder / "vectors.safetensors").exists()
+
     @classmethod
     def load(cls, folder: Path) -> "Lexicon":
         return cls(Tokenizer.from_file(str(folder / "tokenizer.json")), **load_file(folder / "vectors.safetensors"))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import nn
@@ -16,6 +17,7 @@ from atc_intent_build.models.asa import Asa
 from atc_intent_build.models.ernie import Ernie
 from atc_intent_build.models.layers import HubEncoder
 from atc_intent_build.models.tagger import Tagger
+from atc_intent_build.training.batches import Dataset
 from atc_intent_build.training.lexicon import Lexicon, word_vectors
 
 Model = Tagger | Ernie | Asa
@@ -115,3 +117,9 @@ def hub_config(name: str) -> dict[str, Any]:
 def load_hub_weights(model: nn.Module, name: str) -> None:
     encoder = next(module for module in model.modules() if isinstance(module, HubEncoder))
     encoder.model.load_state_dict(AutoModel.from_pretrained(name).state_dict())
+
+
+def row_weights(engine: str, data: Dataset) -> np.ndarray:
+    """Each engine learns mostly from the texts that are routed to it, and a little from those that go astray."""
+    several = data.intent_counts() > 1
+    return np.where(several, *{"ssran": (1.0, 1.0), "ernie": (0.25, 1.0), "asa": (1.0, 0.5)}[engine])
