@@ -18,22 +18,6 @@ class OwnParser:
         return [text.relations for text in texts]
 
 
-class LtpParser:
-    """A user's LTP checkpoint, through the `ltp` package."""
-
-    def __init__(self, checkpoint: str) -> None:
-        from atc_intent.ltp_loading import load_ltp
-
-        self._ltp = load_ltp(checkpoint)
-
-    def relations(self, texts: Sequence[Tagged]) -> list[list[str]]:
-        # One text a call: LTP's batches would make a tree depend on the padding beside it.
-        return [
-            self._ltp.pipeline(text.text, tasks=["cws", "dep"]).dep["label"] if text.words.keys else []
-            for text in texts
-        ]
-
-
 def has_coordination(relations: Sequence[str]) -> bool:
     """Equation 1 of the hybrid-detection paper."""
     return "COO" in relations

@@ -10,8 +10,8 @@ import triton_python_backend_utils as triton
 
 from atc_intent.callsigns.telephony import read_rows
 from atc_intent.contract import ENGINES, INPUT, OUTPUTS
+from atc_intent.ltp_parser import LtpParser
 from atc_intent.recogniser import Recogniser
-from atc_intent.routing import LtpParser
 from atc_intent.serving.layout import release_of
 
 
