@@ -42,19 +42,20 @@ class Asa(nn.Module):
         self.attention = LocalAttention(width, window) if window else None
         self.first_state = nn.Linear(width, width)
         self.is_lstm = cell == "lstm"
-        # Written out as plain layers: unrolled, they compile on every backend.
-        self.gates = nn.Linear(2 * width + self.label_count, 4 * width)
+        inputs = width + self.label_count
+        # The LSTM is written out as plain layers: unrolled, they compile on every backend.
+        self.gates = nn.Linear(inputs + width, 4 * width) if self.is_lstm else nn.GRUCell(inputs, width)
         self.classify = nn.Linear(2 * width, self.label_count)
         # Used in training only, as in Ernie.
         self.word_intents = nn.Linear(width, self.label_count)
 
     def _step(self, previous: Tensor, context: Tensor, state: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
         """Equation 14."""
+        if not self.is_lstm:
+            return self.gates(torch.cat([previous, context], -1), state), cell
         keep, admit, emit, news = self.gates(torch.cat([previous, context, state], -1)).chunk(4, -1)
-        if self.is_lstm:
-            cell = keep.sigmoid() * cell + admit.sigmoid() * news.tanh()
-            return emit.sigmoid() * cell.tanh(), cell
-        return torch.lerp((news + admit.sigmoid() * emit).tanh().float(), state.float(), keep.sigmoid().float()), cell
+        cell = keep.sigmoid() * cell + admit.sigmoid() * news.tanh()
+        return emit.sigmoid() * cell.tanh(), cell
 
     def _logits(self, input_ids: Tensor, truth: Tensor | None = None) -> tuple[Tensor, Tensor]:
         mask = real_tokens(input_ids)

@@ -26,7 +26,7 @@ ROWS = {"ssran": 2_200_000, "asa": 1_800_000, "ernie": 1_600_000}
 _PROVENANCE = "Trained on the project's model-written, model-labelled corpus."
 # Batches come in hundreds of shapes. With the default caches oneDNN recompiles its kernels for each,
 # and glibc hands every large tensor back to the system.
-_WORKER_ENVIRONMENT = {
+WORKER_ENVIRONMENT = {
     "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "65536",
     "LRU_CACHE_CAPACITY": "65536",
     "MALLOC_MMAP_THRESHOLD_": str(1 << 30),
@@ -39,7 +39,7 @@ def train_bundled(work: Path, output: Path, *, number: int, scale: float = 1.0, 
     work.mkdir(parents=True, exist_ok=True)
     if not Lexicon.is_saved(work):
         build_lexicon().save(work)
-    os.environ.update(_WORKER_ENVIRONMENT)
+    os.environ.update(WORKER_ENVIRONMENT)
     cores = len(os.sched_getaffinity(0))
     workers = min(cores, len(ROWS))
     # Networks this small train faster side by side, on a core each, than one after another on all.
