@@ -1,8 +1,9 @@
-"""Finds the Triton that pip installed, and what it needs to run this interpreter's packages."""
+"""Finds Triton, from pip or in NVIDIA's container, and what it needs to run this interpreter's packages."""
 
 import importlib.util
 import os
 import platform
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -20,6 +21,24 @@ class ServerError(RuntimeError):
 class Installation(NamedTuple):
     command: list[str]
     environment: dict[str, str]
+
+
+def find_triton(scratch: Path, *, tensorrt: bool) -> Installation:
+    """The Triton from pip has the Python backend alone, and the image of deploy/Dockerfile goes without it."""
+    if not tensorrt and (importlib.util.find_spec("pytriton") or not shutil.which("tritonserver")):
+        return embedded_triton(scratch)
+    binary = container_binary()
+    return Installation([str(binary), f"--backend-directory={binary.parents[1] / 'backends'}"], _environment())
+
+
+def container_binary() -> Path:
+    binary = Path(shutil.which("tritonserver") or "/opt/tritonserver/bin/tritonserver").resolve()
+    if not (binary.parents[1] / "backends" / "tensorrt").is_dir():
+        raise ServerError(
+            f"a GPU needs a Triton with the tensorrt backend, and there is none at {binary}: "
+            "use NVIDIA's container, with `docker compose -f deploy/compose.yaml up`"
+        )
+    return binary
 
 
 def embedded_triton(scratch: Path) -> Installation:
@@ -49,8 +68,14 @@ def embedded_triton(scratch: Path) -> Installation:
     for file in (*(triton / "backends" / "python").glob("*.*"), stub):
         (backend / file.name).symlink_to(file)
     libraries = [str(triton.parent.with_name("nvidia_pytriton.libs")), str(libpython.parent)]
+    environment = _environment() | {
+        "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [*libraries, os.environ.get("LD_LIBRARY_PATH")]))
+    }
+    return Installation([str(triton / "bin" / "tritonserver"), f"--backend-directory={backend.parent}"], environment)
+
+
+def _environment() -> dict[str, str]:
     environment = os.environ | {
-        "LD_LIBRARY_PATH": os.pathsep.join(filter(None, [*libraries, os.environ.get("LD_LIBRARY_PATH")])),
         # The backend's interpreter takes its standard library from the first python3 on the PATH.
         "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)]),
         "PYTHONPATH": os.pathsep.join([*sys.path[1:], str(Path(atc_intent.__file__).parents[1])]),
@@ -60,4 +85,4 @@ def embedded_triton(scratch: Path) -> Installation:
     }
     # With PYTHONHOME set, the backend starts an isolated interpreter that ignores PYTHONPATH.
     environment.pop("PYTHONHOME", None)
-    return Installation([str(triton / "bin" / "tritonserver"), f"--backend-directory={backend.parent}"], environment)
+    return environment

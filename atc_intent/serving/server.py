@@ -14,7 +14,7 @@ from typing import Self
 
 from atc_intent.callsigns.telephony import read_rows
 from atc_intent.release import Release
-from atc_intent.serving.installation import ServerError, embedded_triton
+from atc_intent.serving.installation import ServerError, find_triton
 from atc_intent.serving.staging import MODELS, stage
 from atc_intent_client import Client, ClientError
 
@@ -37,6 +37,8 @@ class Settings:
     metrics_port: int = 0
     telephony: Path | None = None
     ltp: Path | None = None
+    # A folder of TensorRT plans that have passed the parity gate. Without it, the engines run on the CPU.
+    plans: Path | None = None
 
 
 class Server:
@@ -74,8 +76,8 @@ class Server:
         ports = _claim_ports(wanted)
         self.grpc_port, self.http_port, self.metrics_port = ports.values()
         scratch = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="atc-intent-")))
-        triton = embedded_triton(scratch)
-        stage(scratch / "models", settings.release, _router_options(settings))
+        triton = find_triton(scratch, tensorrt=settings.plans is not None)
+        stage(scratch / "models", settings.release, _router_options(settings), settings.plans)
         self._log, self._region_prefix, key = scratch / "triton.log", f"{scratch.name}-", secrets.token_hex(16)
         arguments = [
             f"--model-repository={scratch / 'models'}",
@@ -146,9 +148,8 @@ def _claim_ports(wanted: dict[str, tuple[str, int]]) -> dict[str, int]:
             try:
                 ports[api] = sockets.enter_context(socket.create_server(address)).getsockname()[1]
             except (OSError, OverflowError) as problem:
-                cause = (
-                    os.strerror(problem.errno) if isinstance(problem, OSError) and (problem.errno or 0) > 0 else problem
-                )
+                number = getattr(problem, "errno", None) or 0
+                cause = os.strerror(number) if number > 0 else problem
                 raise ServerError(
                     f"cannot listen on {address[0]}:{address[1]}: {cause}. Choose another with --{api}-port"
                 ) from None
