@@ -19,7 +19,9 @@ def fp16_model(release: Release, engine: str) -> onnx.ModelProto:
     model = onnx.shape_inference.infer_shapes(float_model(release, engine), strict_mode=True)
     graph = model.graph
     weights = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
-    types: dict[str, int] = {value.name: FLOAT for value in graph.value_info if value.type.tensor_type.elem_type == FLOAT}
+    types: dict[str, int] = {
+        value.name: FLOAT for value in graph.value_info if value.type.tensor_type.elem_type == FLOAT
+    }
     types |= {name: FLOAT for name, array in weights.items() if array.dtype == np.float32}
     outputs = {output.name for output in graph.output}
     nodes: list[onnx.NodeProto] = []
