@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from atc_intent.callsigns.addressees import Addressees
 from atc_intent.labels import ACTIONS_OF, GENERAL_ACTIONS, usual_status
 from atc_intent.tagging import Scope, Slot, Tagged
+from atc_intent.values.consistency import settle_corrections, settle_levels
 from atc_intent.values.reading import missing_value, read_value
 
 if TYPE_CHECKING:
@@ -86,6 +87,9 @@ def merge(
     for slot in tagged.slots:
         if slot.type != "callsign":
             _attach(slot, drafts, tagged, reasons)
+    for draft in drafts:
+        if len(draft.values) > 1:
+            _settle(draft, tagged, reasons)
     instructions = [_finish(draft, tagged, calibration, reasons) for draft in _joined(drafts)]
     if tagged.unscoped_confidence < _DOUBTFUL_GAP or any(i["confidence"] < REVIEW_BELOW for i in instructions):
         reasons.append("low_confidence")
@@ -135,6 +139,15 @@ def _attach(slot: Slot, drafts: list[_Draft], tagged: Tagged, reasons: list[str]
         owner.confidence *= slot.confidence
     if problem and status == "assigned":
         reasons.append(problem)
+
+
+def _settle(draft: _Draft, tagged: Tagged, reasons: list[str]) -> None:
+    """Checks the values of one scope against each other."""
+    keys = tagged.words.keys[draft.scope.words.start : draft.scope.words.stop]
+    if draft.scope.intent == "altitude" and draft.scope.action not in GENERAL_ACTIONS:
+        draft.scope = draft.scope._replace(action=settle_levels(draft.values, draft.scope.action, keys))
+    if not settle_corrections(draft.values, tagged.text):
+        reasons.append("conflicting_values")
 
 
 def _joined(drafts: list[_Draft]) -> list[_Draft]:

@@ -13,7 +13,6 @@ from atc_intent.cli.table import printable
 from atc_intent.transcripts import Record
 from atc_intent_build.evaluation.metrics import Score, confusions, intent_scores
 from atc_intent_build.examples import Example
-from atc_intent_client import Reply
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +25,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from atc_intent_build.evaluation.routing import single_branch_shares
     from atc_intent_build.labelled_files import read_examples
 
     if options.plot and not importlib.util.find_spec("matplotlib"):
@@ -37,7 +37,8 @@ def run(options: argparse.Namespace) -> int:
     labelled, found = [example.intents for example in examples], [reply.get("intents", []) for reply in replies]
     scores = intent_scores(labelled, found)
     rows = {"micro": scores.micro, "paper": scores.paper, **scores.per_intent}
-    routing, errors = _routing(examples, replies), _errors(examples, found)
+    routing = single_branch_shares(examples, [reply.get("route") == "multi" for reply in replies])
+    errors = _errors(examples, found)
     if options.json:
         figures = {name: score._asdict() for name, score in rows.items()}
         print(json.dumps({"scores": figures, "single_branch": routing, "errors": errors}, ensure_ascii=False))
@@ -61,15 +62,6 @@ def print_scores(scores: Mapping[str, Score]) -> None:
     for name, score in scores.items():
         interval = f"{score.f1_low} to {score.f1_high}"
         print(f"{name:<22}{score.precision:>10}{score.recall:>8}{score.f1:>7}{interval:>16}{score.support:>10}")
-
-
-def _routing(examples: Sequence[Example], replies: Sequence[Reply]) -> dict[str, float]:
-    took_single: dict[str, list[bool]] = {}
-    for example, reply in zip(examples, replies, strict=True):
-        if example.intents:
-            kind = "multi_intent" if len(example.intents) > 1 else "single_intent"
-            took_single.setdefault(kind, []).append(reply.get("route") == "single")
-    return {kind: round(100 * sum(taken) / len(taken), 1) for kind, taken in sorted(took_single.items())}
 
 
 def _errors(examples: Sequence[Example], found: Sequence[list[str]]) -> list[dict[str, Any]]:

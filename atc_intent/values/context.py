@@ -47,14 +47,14 @@ _UNITS = {
     "offset": _Cues({}, {"NM": "nautical miles|miles|mile|海里", "km": "kilometers|km|公里", "deg": "degrees|度"}),
     "relative_turn": _Cues({}, {"deg": "degrees|度"}),
 }
-_NOT = "(?:not|no|do not go|don't go)"
+_NOT = "(?:not|no|don't)(?: go| climb| descend| fly)?"
 _LIMITS = _Cues(
     {
         "at_most": f"at or below|{_NOT} (?:above|faster than|more than|higher than|greater than|to exceed|exceeding)|"
         "do not exceed|don't exceed|maximum|max|at most|below|less than|"
-        "不大于|不高于|不超过|不要超过|别超过|最大|小于|低于",
+        "不大于|不高于|不超过|不要超过|别超过|不要高于|不能大于|最大|小于|低于",
         "at_least": f"at or above|{_NOT} (?:below|slower than|less than|lower than)|minimum|at least|above|"
-        "greater than|more than|不小于|不低于|不少于|至少|最小|大于|高于",
+        "greater than|more than|不小于|不低于|不少于|不要低于|别低于|不能低于|不要小于|至少|最小|大于|高于",
     },
     {
         "at_most": "or less|or below|or lower|or slower|maximum|max|以下|以内|或以下|或更小",

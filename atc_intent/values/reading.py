@@ -58,11 +58,7 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
 
 def _in_mandarin(text: str, keys: list[str]) -> bool:
     """A line may switch language, so the words that lead up to a value count before the rest."""
-    if text.isascii():
-        return False
-    return HAN.search("".join(keys)) is not None or (
-        _ENGLISH_LEVEL_WORDS.isdisjoint(keys) and HAN.search(text) is not None
-    )
+    return not text.isascii() and _ENGLISH_LEVEL_WORDS.isdisjoint(keys) and HAN.search(text) is not None
 
 
 def _number_within(keys: list[str], start: int, stop: int) -> tuple[int, int]:
