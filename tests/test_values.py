@@ -6,10 +6,23 @@ from atc_intent.values.reading import read_value
 from atc_intent.words import split_words
 
 SAYINGS = {
-    ("altitude", 240, "FL"): ["flight level [two four zero]", "FL[240]", "level [two forty]", "[two four zer]", "[２４０]"],
+    ("altitude", 240, "FL"): [
+        "flight level [two four zero]",
+        "FL[240]",
+        "level [two forty]",
+        "[two four zer]",
+        "[２４０]",
+    ],
     ("altitude", 100, "FL"): ["flight level [one hundred]", "level [one zero zero]"],
     ("altitude", 80, "FL"): ["level [eight zero]", "FL [080]", "level [eighty]"],
-    ("altitude", 4500, "ft"): ["[four thousand five hundred] feet", "[4,500]", "[forty five hundred]", "[4.5]", "[for thousand five]", "[4 thousand 5 hundred] ft"],
+    ("altitude", 4500, "ft"): [
+        "[four thousand five hundred] feet",
+        "[4,500]",
+        "[forty five hundred]",
+        "[4.5]",
+        "[for thousand five]",
+        "[4 thousand 5 hundred] ft",
+    ],
     ("altitude", 11000, "ft"): ["[one one thousand]", "[eleven thousand]", "[11,000] feet"],
     ("altitude", 400, "ft"): ["[four hundred] feet"],
     ("altitude", 3600, "m"): ["下[三六]", "下[三千六]", "下到[3600]", "上[三千六百]米", "[3600] m", "下[36]"],
@@ -20,8 +33,21 @@ SAYINGS = {
     ("heading", 90, None): ["[zero niner zero]", "[090]", "[洞九洞]", "[oh nine oh]"],
     ("heading", 360, None): ["[three sixty]", "[360]"],
     ("speed", 210, "kt"): ["[two ten]", "[two hundred and ten] knots", "[210]KT", "速度[两幺洞]", "速度[二百一]"],
-    ("speed", 0.78, "mach"): ["mach [decimal seven eight]", "M[.78]", "mach [seven eight]", "point [seven eight]", "马赫[0.78]"],
-    ("frequency", 121.9, "MHz"): ["[one two one decimal niner]", "[twenty one nine]", "[point nine]", "[21.9]", "[one twenty one nine]", "[幺两幺点九]"],
+    ("speed", 0.78, "mach"): [
+        "mach [decimal seven eight]",
+        "M[.78]",
+        "mach [seven eight]",
+        "point [seven eight]",
+        "马赫[0.78]",
+    ],
+    ("frequency", 121.9, "MHz"): [
+        "[one two one decimal niner]",
+        "[twenty one nine]",
+        "[point nine]",
+        "[21.9]",
+        "[one twenty one nine]",
+        "[幺两幺点九]",
+    ],
     ("frequency", 132.055, "MHz"): ["[one three two zero five five]", "[132.055]", "[three two zero double five]"],
     ("frequency", 118.0, "MHz"): ["[one one eight zero]", "联系[幺幺八]"],
     ("squawk", "0421", None): ["[zero four two one]", "[0421]", "[洞四两幺]", "[oh for to won]"],
@@ -39,7 +65,7 @@ SAYINGS = {
     ("stand", "B12", None): ["[bravo twelve]", "[B12]"],
     ("atis", "K", None): ["[kilo]", "[K]"],
     ("unit", "Boston Tower", None): ["contact [Boston Tower]"],
-}  # fmt: skip
+}
 
 REFUSALS = {
     ("altitude", "unreadable_value"): ["flight level [three]", "level [two nine]", "[thousand thousand]"],
