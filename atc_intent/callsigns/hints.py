@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 
 from atc_intent.callsigns.spoken import Callsign
+from atc_intent_client import callsigns as matching
 
-_FLIGHT = re.compile(r"([A-Z]{3})(\d[0-9A-Z]*)")
 _LISTED = re.compile(r"[0-9A-Z]{2,10}")
 
 
@@ -20,23 +20,12 @@ def parse_hints(listed: str) -> list[str]:
 
 
 def as_callsign(written: str) -> Callsign:
-    flight = _FLIGHT.fullmatch(written)
-    return Callsign(flight[1], flight[2]) if flight else Callsign("", written)
+    return Callsign(*matching.split(written))
 
 
 def is_short_for(heard: Callsign, full: Callsign) -> bool:
-    """Whether `heard` may stand for `full`. A flight number is only ever matched whole."""
-    if full.designator:
-        return heard.number == full.number and heard.designator in ("", full.designator)
-    if heard.designator or len(heard.number) < 2:
-        return False
-    # A registration keeps its last characters, with or without its first.
-    short, whole = heard.number, full.number
-    return whole.endswith(short) or (len(short) > 2 and short[0] == whole[0] and whole[1:].endswith(short[1:]))
+    return matching.is_short_for(heard[:2], full[:2])
 
 
 def candidates(heard: Callsign, on_frequency: Iterable[str]) -> list[str]:
-    listed = list(dict.fromkeys(on_frequency))
-    if heard.written in listed:
-        return [heard.written]
-    return [written for written in listed if is_short_for(heard, as_callsign(written))]
+    return matching.candidates(heard[:2], on_frequency)

@@ -1,8 +1,13 @@
 """The gRPC client of atc-intent."""
 
-from atc_intent_client.client import AsyncClient, Client
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from atc_intent_client.errors import ClientError, DeadlineError, RequestError, UnavailableError
 from atc_intent_client.reply import Instruction, Reply, Value
+
+if TYPE_CHECKING:
+    from atc_intent_client.client import AsyncClient, Client
 
 __all__ = [
     "AsyncClient",
@@ -15,3 +20,10 @@ __all__ = [
     "UnavailableError",
     "Value",
 ]
+
+
+def __getattr__(name: str) -> object:
+    """Loads gRPC on first use: the server imports this package too, for `callsigns` alone."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("atc_intent_client.client"), name)

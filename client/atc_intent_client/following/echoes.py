@@ -1,0 +1,36 @@
+"""Finds an instruction's values by their words, where the models missed them in a terse readback."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from atc_intent_client.following.items import SAFETY_VALUES, Item
+from atc_intent_client.reply import Span
+
+_OPTIONAL = re.compile(r"\b(?:point|decimal|flight|level|feet|knots|meters)\b|\bfl|[点米节]|(?<=\d)[.,](?=\d)")
+_WORD = re.compile(r"[a-z]+|\d+|[^\W\d_]|\|")
+
+
+def echoes(told: Sequence[Item], said: Sequence[Item], text: str, callsigns: Sequence[Span]) -> list[Item]:
+    """The values of `told` that `text` repeats outside its call signs and the values that were understood."""
+    understood = [item for item in said if item.topic in SAFETY_VALUES and item.value is not None]
+    missing = [item for item in told if item.words and all(item.topic != other.topic for other in understood)]
+    if not missing:
+        return []
+    for start, stop in (*callsigns, *(item.span for item in understood)):
+        text = text[:start] + "|" * (stop - start) + text[stop:]
+    rest = f" {' '.join(_words(text))} "
+    return [replace(item, span=[0, 0]) for item in missing if any(f" {form} " in rest for form in _forms(item))]
+
+
+def _forms(item: Item) -> list[str]:
+    words = _words(item.words)
+    whole = " ".join(words)
+    # One short word or digit turns up anywhere.
+    if len(words) < 2 and not (whole.isdecimal() and len(whole) > 1):
+        return []
+    return [whole, re.sub("^(1|one |幺 |一 )", "", whole)] if item.topic == "frequency" else [whole]
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(_OPTIONAL.sub("", text.lower()))
