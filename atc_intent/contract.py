@@ -31,7 +31,7 @@ ENGINES = tuple(OUTPUTS)
 
 
 class Column(IntEnum):
-    """SSRAN's heads. SPEAKER and COUNT describe the whole text and repeat on every token."""
+    """SSRAN's heads. SPEAKER, COUNT and SEVERAL describe the whole text and repeat on every token."""
 
     INTENT = 0
     ACTION = 1
@@ -43,6 +43,10 @@ class Column(IntEnum):
     HEAD = 7
     SPEAKER = 8
     COUNT = 9
+    # The second most likely intent.
+    RUNNER_UP = 10
+    # Always 1, so that its score is the probability of more than one intent.
+    SEVERAL = 11
 
 
 class Engine(Protocol):

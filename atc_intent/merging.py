@@ -15,9 +15,13 @@ from atc_intent.values.reading import missing_value, read_value
 if TYPE_CHECKING:
     from atc_intent_client.reply import Instruction, Value
 
-CONFIDENT_SCOPE = 0.75
-REVIEW_BELOW = 0.75
-_DOUBTFUL_GAP = 0.6
+# Belief in an intent is a weighted mean of SSRAN's probability and the routed engine's.
+SCOPE_WEIGHT = 0.6
+KEEP_FROM = 0.55
+SURE_INTENT = 0.99
+REVIEW_BELOW = 0.6
+REVIEW_LEFT_OUT_FROM = 0.35
+_SCRAP_BELOW = 0.6
 
 # The intents that can assign each safety-critical value.
 _OWNERS = {
@@ -79,7 +83,7 @@ def merge(
         _Draft(
             scope,
             addressees.of(tagged.span(scope.words)[0], named_last=named_last and tagged.speaker == "pilot"),
-            (scope.confidence + verdict.probabilities.get(scope.intent, 0.0)) / 2 * scope.action_confidence,
+            _belief(scope.intent, scope.confidence, verdict) * scope.action_confidence,
             [scope.words],
         )
         for scope in scopes
@@ -91,25 +95,35 @@ def merge(
         if len(draft.values) > 1:
             _settle(draft, tagged, reasons)
     instructions = [_finish(draft, tagged, calibration, reasons) for draft in _joined(drafts)]
-    if tagged.unscoped_confidence < _DOUBTFUL_GAP or any(i["confidence"] < REVIEW_BELOW for i in instructions):
+    is_doubtful = any(instruction["confidence"] < REVIEW_BELOW for instruction in instructions)
+    if is_doubtful or _left_out(tagged, verdict, instructions) >= REVIEW_LEFT_OUT_FROM:
         reasons.append("low_confidence")
     return instructions, reasons
 
 
+def _belief(intent: str, by_ssran: float, verdict: Verdict) -> float:
+    return SCOPE_WEIGHT * by_ssran + (1 - SCOPE_WEIGHT) * verdict.probabilities.get(intent, 0.0)
+
+
 def _agreed_scopes(tagged: Tagged, verdict: Verdict, reasons: list[str]) -> list[Scope]:
-    """The engine decides, but neither model alone can drop an instruction that the other is sure of."""
-    kept = [s for s in tagged.scopes if s.intent in verdict.intents or s.confidence >= CONFIDENT_SCOPE]
-    spare = [scope for scope in tagged.scopes if scope not in kept]
-    if any(scope.intent not in verdict.intents for scope in kept):
+    """The engine settles every doubtful scope, but neither model can drop what the other is sure of."""
+    kept = [scope for scope in tagged.scopes if _belief(scope.intent, scope.confidence, verdict) >= KEEP_FROM]
+    # A doubtful scrap beside a surer scope of its intent is no second instruction.
+    surest = {scope.intent: scope for scope in sorted(kept, key=lambda scope: scope.confidence)}
+    kept = [scope for scope in kept if scope.confidence >= _SCRAP_BELOW or scope is surest[scope.intent]]
+    if any(intent not in verdict.intents for intent in surest):
         reasons.append("scope_without_intent")
     for intent in verdict.intents:
-        if all(scope.intent != intent for scope in kept):
+        if intent not in surest and verdict.probabilities[intent] >= SURE_INTENT:
             reasons.append("intent_without_scope")
-            longest = max(spare, key=lambda scope: len(scope.words), default=None)
-            spare = [scope for scope in spare if scope is not longest]
-            action = longest.action if longest and longest.action in ACTIONS_OF[intent] else ACTIONS_OF[intent][0]
-            kept.append(Scope(longest.words if longest else range(len(tagged.words.keys)), intent, action, 0.0, 1.0))
+            kept.append(Scope(range(len(tagged.words.keys)), intent, ACTIONS_OF[intent][0], 0.0, 1.0))
     return sorted(kept, key=lambda scope: scope.words.start)
+
+
+def _left_out(tagged: Tagged, verdict: Verdict, instructions: list[Instruction]) -> float:
+    """The models' belief in the likeliest intent that the reply does not have."""
+    missing = {*tagged.presence, *verdict.intents} - {instruction["intent"] for instruction in instructions}
+    return max((_belief(intent, tagged.presence.get(intent, 0.0), verdict) for intent in missing), default=0.0)
 
 
 def _distance(first: range, second: range) -> int:

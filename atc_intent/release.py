@@ -24,6 +24,10 @@ _PACKAGED = Path(__file__).with_name("model_repository")
 BUNDLED_REPOSITORY = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parent.with_name("model_repository")
 
 
+# A table stored as bytes has the size of one step for each of its rows under this name.
+STEPS_SUFFIX = ".row_steps"
+
+
 class ReleaseError(ValueError):
     """The folder is no whole release that this version can read."""
 
@@ -74,8 +78,11 @@ class Release:
         return self.folder / f"{engine}.onnx"
 
     def weights(self, engine: str) -> dict[str, np.ndarray]:
+        stored = load_file(self.folder / f"{engine}.safetensors")
         return {
-            name: array.astype(np.float32) for name, array in load_file(self.folder / f"{engine}.safetensors").items()
+            name: array.astype(np.float32) * stored.get(name + STEPS_SUFFIX, np.float32(1))
+            for name, array in stored.items()
+            if not name.endswith(STEPS_SUFFIX)
         }
 
     def vocabularies(self) -> dict[str, Vocabulary]:

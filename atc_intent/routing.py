@@ -5,6 +5,9 @@ from typing import Protocol
 
 from atc_intent.tagging import Tagged
 
+# Low, because ASA handles one intent well, and ERNIE cannot give two.
+SAFETY_NET = 0.5
+
 
 class Parser(Protocol):
     def relations(self, texts: Sequence[Tagged]) -> list[list[str]]:
@@ -25,4 +28,5 @@ def has_coordination(relations: Sequence[str]) -> bool:
 
 def has_several_intents(relations: Sequence[str], tagged: Tagged) -> bool:
     """A missed COO would drop an instruction, so SSRAN's intent count and scopes get a say too."""
-    return has_coordination(relations) or tagged.intent_count > 1 or len({scope.intent for scope in tagged.scopes}) > 1
+    second_intent = sorted((0.0, 0.0, *tagged.presence.values()))[-2]
+    return has_coordination(relations) or tagged.several + second_intent > SAFETY_NET

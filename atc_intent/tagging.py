@@ -10,6 +10,9 @@ from atc_intent.contract import Column
 from atc_intent.labels import NONE, Labels
 from atc_intent.words import PUNCTUATION, Words
 
+_NEGLIGIBLE = 0.01
+_SURE = 0.8
+
 
 class Scope(NamedTuple):
     words: range
@@ -35,9 +38,10 @@ class Tagged:
     conditions: Sequence[int]
     relations: list[str]
     speaker: str
-    intent_count: int
-    # How sure the model is of the word that it most nearly put in a scope.
-    unscoped_confidence: float = 1.0
+    # The probability of more than one intent, by the intent-count task.
+    several: float
+    # Each intent's highest probability on any word, leaving out the negligible ones.
+    presence: dict[str, float]
 
     def span(self, words: range) -> list[int]:
         return [self.words.spans[words[0]][0], self.words.spans[words[-1]][1]]
@@ -46,9 +50,12 @@ class Tagged:
 def gather(text: str, words: Words, tags: list[list[int]], scores: list[list[float]], labels: Labels) -> Tagged:
     """`tags` and `scores` hold one list for each Column, with an entry for each word."""
     if not words.keys:
-        return Tagged(text, words, [], [], [], [], "unknown", 0)
-    none = labels.intents.index(NONE)
-    unscoped = [score for tag, score in zip(tags[Column.INTENT], scores[Column.INTENT], strict=True) if tag == none]
+        return Tagged(text, words, [], [], [], [], "unknown", 0.0, {})
+    presence: dict[int, float] = {}
+    for column in (Column.INTENT, Column.RUNNER_UP):
+        for tag, score in zip(tags[column], scores[column], strict=True):
+            if score > presence.get(tag, _NEGLIGIBLE):
+                presence[tag] = score
     return Tagged(
         text,
         words,
@@ -57,17 +64,21 @@ def gather(text: str, words: Words, tags: list[list[int]], scores: list[list[flo
         conditions=tags[Column.CONDITION],
         relations=[labels.relations[tag] for tag in tags[Column.RELATION]],
         speaker=labels.speakers[tags[Column.SPEAKER][0]],
-        intent_count=max(tags[Column.COUNT]),
-        unscoped_confidence=min(unscoped, default=1.0),
+        several=max(scores[Column.SEVERAL]),
+        presence={labels.intents[tag]: score for tag, score in presence.items() if labels.intents[tag] != NONE},
     )
 
 
 def _scopes(keys: list[str], tags: list[list[int]], scores: list[list[float]], labels: Labels) -> list[Scope]:
     intents, starts, actions = tags[Column.INTENT], tags[Column.SCOPE_START], tags[Column.ACTION]
     intent_scores, action_scores = scores[Column.INTENT], scores[Column.ACTION]
-    edges = [0, *(i for i in range(1, len(keys)) if starts[i] or intents[i] != intents[i - 1]), len(keys)]
+    edges = [0]
+    for index in range(1, len(keys)):
+        turns = actions[index] != actions[edges[-1]] and min(action_scores[index], action_scores[edges[-1]]) > _SURE
+        if starts[index] or intents[index] != intents[index - 1] or turns:
+            edges.append(index)
     scopes = []
-    for start, stop in pairwise(edges):
+    for start, stop in pairwise([*edges, len(keys)]):
         intent = labels.intents[intents[start]]
         if intent == NONE or PUNCTUATION.issuperset(keys[start:stop]):
             continue
@@ -86,7 +97,8 @@ def _slots(tags: list[list[int]], scores: list[list[float]], labels: Labels) -> 
         label = labels.slots[tag]
         if label == "O":
             continue
-        if label[0] == "I" and runs and runs[-1][0] == label[2:] and runs[-1][1][-1] == index - 1:
+        continues = label[0] == "I" or scores[Column.SLOT][index] < _SURE
+        if continues and runs and runs[-1][0] == label[2:] and runs[-1][1][-1] == index - 1:
             runs[-1][1].append(index)
         else:
             runs.append((label[2:], [index]))

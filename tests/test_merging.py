@@ -8,11 +8,12 @@ from atc_intent.tagging import Scope, Slot, Tagged
 from atc_intent.words import split_words
 
 
-def tagged(text, scopes, slots=(), intent_count=1):
+def tagged(text, scopes, slots=(), several=0.0):
     words = split_words(text)
     scopes = [Scope(range(start, stop), intent, action, sure, 1.0) for start, stop, intent, action, sure in scopes]
     slots = [Slot(range(start, stop), slot_type, "assigned", 1.0) for start, stop, slot_type in slots]
-    return Tagged(text, words, scopes, slots, [0] * len(words.keys), [], "controller", intent_count)
+    presence = {scope.intent: scope.confidence for scope in scopes}
+    return Tagged(text, words, scopes, slots, [0] * len(words.keys), [], "controller", several, presence)
 
 
 def merged(tags, *intents, sure=1.0, ran_out=False):
@@ -32,7 +33,7 @@ def test_a_coordination_the_count_or_the_scopes_send_a_text_to_asa():
     one = tagged(CLIMB_AND_TURN, [CLIMB])
     assert not has_several_intents(["HED", "VOB"], one)
     assert has_several_intents(["HED", "COO"], one)
-    assert has_several_intents(["HED"], tagged(CLIMB_AND_TURN, [CLIMB], intent_count=2))
+    assert has_several_intents(["HED"], tagged(CLIMB_AND_TURN, [CLIMB], several=0.9))
     assert has_several_intents(["HED"], tagged(CLIMB_AND_TURN, [CLIMB, TURN]))
 
 

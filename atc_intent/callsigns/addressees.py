@@ -8,6 +8,7 @@ from atc_intent.callsigns.hints import candidates, is_short_for
 from atc_intent.callsigns.spoken import Callsign, read_callsign
 from atc_intent.callsigns.telephony import Telephony
 from atc_intent.tagging import Tagged
+from atc_intent.values.numbers import is_number
 
 if TYPE_CHECKING:
     from atc_intent_client.reply import Aircraft
@@ -21,8 +22,8 @@ class Addressees:
         heard: list[tuple[Callsign, list[int]]] = []
         for slot in tagged.slots:
             if slot.type == "callsign" and slot.status == "assigned":
-                span = tagged.span(slot.words)
-                keys = tagged.words.keys[slot.words.start : slot.words.stop]
+                words = _with_airline(slot.words, tagged, telephony)
+                span, keys = tagged.span(words), tagged.words.keys[words.start : words.stop]
                 callsign = read_callsign(keys, tagged.text[span[0] : span[1]], telephony)
                 if callsign and not _is_fragment(callsign, alone=len(keys) == sum(map(str.isalnum, tagged.words.keys))):
                     heard.append((callsign, span))
@@ -55,11 +56,23 @@ class Addressees:
         return next(iter(after + before[::-1] if named_last else before[::-1] + after), None)
 
 
+def _with_airline(words: range, tagged: Tagged, telephony: Telephony) -> range:
+    """Takes in an airline's name that the model left before a flight number, as it may a name that is also a place."""
+    keys = tagged.words.keys
+    free = max((scope.words.stop for scope in tagged.scopes if scope.words.stop <= words.start), default=0)
+    number = next((index for index in words if is_number(keys[index])), None)
+    if number is not None and not any(words.start in scope.words for scope in tagged.scopes):
+        for start in range(max(free, words.start - 3), words.start):
+            if telephony.exact("".join(keys[start:number])):
+                return range(start, words.stop)
+    return words
+
+
 def _is_fragment(callsign: Callsign, *, alone: bool) -> bool:
     """A few digits with no name could be the end of anything."""
     if callsign.designator or callsign.unknown_name:
         return False
-    return len(callsign.number) < (2 if not callsign.number.isdecimal() else 4 if alone else 3)
+    return len(callsign.number) < (4 if alone and callsign.number.isdecimal() else 2)
 
 
 def _repeats(short: Callsign, full: Callsign) -> bool:

@@ -76,5 +76,7 @@ def _as_designator(name: str, first_key: str, telephony: Telephony) -> str | Non
 
 def _with_number(designator: str, keys: list[str]) -> Callsign | None:
     # A word that is neither a number nor letters is the stump of one that was cut off.
+    if len(keys) == 1 and len(keys[0]) == 2 and keys[0].isalpha() and keys[0].isascii():
+        return None
     number = "".join(part for part in spell(keys) if part.isdecimal() or (len(part) <= 2 and part.isascii()))
     return Callsign(designator, number) if number else None

@@ -17,6 +17,7 @@ class Said(NamedTuple):
     unit: str | None
     mandarin: bool
     assigned: bool
+    ends_text: bool
 
 
 class UnreadableError(ValueError):
@@ -128,6 +129,9 @@ _SIDES |= {"l": "L", "r": "R", "c": "C", "lef": "L", "le": "L", "ri": "R", "rig"
 
 def _runway(said: Said) -> tuple[Reading, None]:
     side = _SIDES.get(said.keys[-1], "")
+    # A transmission that ends in "runway two" has more often lost a digit than named runway 02.
+    if said.ends_text and said.keys in (["one"], ["two"], ["three"]):
+        raise UnreadableError
     return f"{_whole(_digits(said.keys[:-1] if side else said.keys), 1, 36):02}{side}", None
 
 

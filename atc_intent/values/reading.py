@@ -42,9 +42,8 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
     span = [spans[start - context.before][0], spans[stop + context.after - 1][1]]
     value: Value = {"type": value_type, "value": None, "status": status, "span": span}
     mandarin = _in_mandarin(text, keys[max(0, start - 3) : stop])
-    said = Said(
-        keys[start:stop], text[spans[start][0] : spans[stop - 1][1]], context.unit, mandarin, status == "assigned"
-    )
+    written = text[spans[start][0] : spans[stop - 1][1]]
+    said = Said(keys[start:stop], written, context.unit, mandarin, status == "assigned", stop == len(keys))
     try:
         value["value"], unit = READERS[value_type](said)
     except UnreadableError as problem:

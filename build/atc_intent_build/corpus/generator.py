@@ -18,10 +18,11 @@ from atc_intent_build.corpus.saying import Voice
 from atc_intent_build.examples import Example
 
 FOLDER = Path(__file__).parent
-LANGUAGE_SHARES = {"en": 0.77, "zh": 0.23}
+LANGUAGE_SHARES = {"en": 0.8, "zh": 0.2}
 WRITTEN_SHARE = 0.45
 CLAUSE_COUNT_WEIGHTS = (42, 33, 15, 6, 2.5, 1.5)
 _HELD_OUT_ONE_IN = 30
+_FRAGMENT_REPEATS = 7
 _JOINTS = {
     "en": (", ",) * 7 + (". ", ". ", " and ", ", and ", ", then ", ", also "),
     "zh": ("，",) * 9 + ("，然后", "，另外"),
@@ -38,6 +39,8 @@ class Language:
         self.written = [
             line for line in written if (zlib.crc32(line.markup.encode()) % _HELD_OUT_ONE_IN == 0) == held_out
         ]
+        # Real traffic is full of fragments, and there are few ways to write one.
+        self.written += [] if held_out else read_lines(FOLDER / "written" / code / "fragments.txt") * _FRAGMENT_REPEATS
         self.clauses: dict[tuple[str, str], list[Line]] = defaultdict(list)
         for intent in INTENTS:
             for line in read_lines(folder / f"{intent}.txt"):
@@ -91,9 +94,9 @@ class Generator:
         voice = Voice(rng, code, written=rng.choices((0.0, 1.0, 0.5), (60, 33, 7))[0], groups=rng.random() < 0.25)
         speaker, pieces = self._transmission(language, voice)
         # Recognisers run transmissions together, and controllers address one aircraft after another.
-        while voice.chance(0.02 if len(pieces) < 40 else 0.4) and len(pieces) < 90:
+        while voice.chance(0.04 if len(pieces) < 40 else 0.3) and len(pieces) < 90:
             next_speaker, more = self._transmission(language, voice)
-            if next_speaker == speaker:
+            if next_speaker in (speaker, "unknown"):
                 joint = "。" if voice.mandarin else voice.pick(". ", ". ", ", break, ", ", break break, ")
                 pieces += [Piece(joint), *(replace(p, placeholder="cs2") if p.placeholder == "cs" else p for p in more)]
         tokens = render(pieces, voice)
@@ -121,7 +124,7 @@ class Generator:
         weights = rng.choices(self._situations, [situation["weight"] for situation in self._situations])[0]["intents"]
         count = rng.choices(range(1, 7), CLAUSE_COUNT_WEIGHTS)[0]
         intents = rng.choices(list(weights), list(weights.values()), k=count)
-        if voice.chance(0.85):
+        if voice.chance(0.75):
             intents = list(dict.fromkeys(intents))
         if voice.chance(0.6):
             intents.sort(key=list(weights).index)

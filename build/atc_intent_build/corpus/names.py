@@ -64,9 +64,17 @@ def _airlines(mandarin: bool) -> list[tuple[str, str]]:
     return [(designator, name) for designator, name in bundled_rows() if name.isascii() != mandarin]
 
 
+@cache
+def _designators() -> dict[str, str]:
+    return {name: designator for designator, name in bundled_rows()}
+
+
 def airline(voice: Voice) -> tuple[str, str]:
     """A designator, empty for an invented airline, and its spoken name."""
-    if voice.chance(0.8):
+    if voice.chance(0.3):
+        name = from_list(voice, "airlines")
+        return _designators().get(name, ""), name
+    if voice.chance(0.72):
         return voice.rng.choice(_airlines(voice.mandarin))
     if voice.mandarin:
         return "", _invented_mandarin(voice)

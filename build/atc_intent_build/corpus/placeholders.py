@@ -37,6 +37,7 @@ def _registration(voice: Voice) -> Filling:
         size = rng.choice((3, 3, 4, 5, 5))
         count = rng.choice((0, 1, 2, 2))
         mark = str(rng.randint(10 ** (size - count - 1), 10 ** (size - count) - 1)) + names.letters(voice, count)
+        mark = "0" + mark[1:] if size == 3 and voice.chance(0.1) else mark
         prefix = "B" if voice.mandarin else "N"
         if voice.chance(0.45) and not voice.mandarin:
             return Filling(f"{names.from_list(voice, 'makes')} {voice.code(mark)}", mark)
@@ -46,14 +47,14 @@ def _registration(voice: Voice) -> Filling:
     if len(mark) == 5 and voice.writes():
         cut = rng.randint(1, 2)
         return Filling(f"{mark[:cut]}-{mark[cut:]}", mark)
-    if len(mark) == 3 and voice.writes() and voice.chance(0.5):
+    if len(mark) == 3 and voice.writes() and voice.chance(0.7):
         return Filling(mark, mark)
     make = names.from_list(voice, "makes") if voice.chance(0.1) else ""
     return Filling(f"{make} {voice.spelled(mark)}".strip(), mark)
 
 
 def _callsign(voice: Voice) -> Filling:
-    if voice.chance(0.03 if voice.mandarin else 0.2):
+    if voice.chance(0.03 if voice.mandarin else 0.2 + 0.1 * voice.written):
         return _registration(voice)
     said, number = _flight_number(voice)
     if len(number) > 2 and voice.chance(0.06 if voice.mandarin else 0.14):

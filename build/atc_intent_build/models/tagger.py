@@ -50,9 +50,14 @@ class Tagger(nn.Module):
         }, reading
 
     def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:
-        best = [logits.softmax(-1).max(-1) for logits in self._logits(input_ids)[0].values()]
-        tags = torch.stack([choice.indices.int().expand_as(input_ids) for choice in best], -1)
-        return tags, torch.stack([choice.values.expand_as(input_ids) for choice in best], -1)
+        heads = {column: logits.softmax(-1) for column, logits in self._logits(input_ids)[0].items()}
+        best = {column: tuple(head.max(-1)) for column, head in heads.items()}
+        intents, (top, _) = heads[Column.INTENT], best[Column.INTENT]
+        best[Column.RUNNER_UP] = tuple((intents * (intents < top[..., None]).float()).max(-1))
+        several = heads[Column.COUNT][..., 2:].sum(-1)
+        best[Column.SEVERAL] = several, torch.ones_like(several)
+        tags = torch.stack([tag.int().expand_as(input_ids) for _, tag in best.values()], -1)
+        return tags, torch.stack([score.expand_as(input_ids) for score, _ in best.values()], -1)
 
     def loss(self, batch: Batch) -> Tensor:
         tags = batch.tags

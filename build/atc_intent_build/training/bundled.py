@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -20,9 +21,13 @@ from atc_intent_build.training.lexicon import Lexicon, build_lexicon
 from atc_intent_build.training.loop import Schedule, fit
 from atc_intent_build.training.networks import Network, from_lexicon, row_weights
 
-SHARDS, SHARD_ROWS = 16, 50_000
+SHARDS, SHARD_ROWS = 14, 50_000
 # Longest first: on two cores, ssran has one to itself.
-ROWS = {"ssran": 2_200_000, "asa": 1_800_000, "ernie": 1_600_000}
+SCHEDULES = {
+    "ssran": Schedule(700_000, 96, 2e-3, muon=True, encoder_pace=0.15),
+    "asa": Schedule(800_000, 128, 3e-3, muon=True, word_pace=5),
+    "ernie": Schedule(700_000, 128, 3e-3, muon=True, word_pace=5),
+}
 _PROVENANCE = "Trained on the project's model-written, model-labelled corpus."
 # Batches come in hundreds of shapes. With the default caches oneDNN recompiles its kernels for each,
 # and glibc hands every large tensor back to the system.
@@ -41,7 +46,7 @@ def train_bundled(work: Path, output: Path, *, number: int, scale: float = 1.0, 
         build_lexicon().save(work)
     os.environ.update(WORKER_ENVIRONMENT)
     cores = len(os.sched_getaffinity(0))
-    workers = min(cores, len(ROWS))
+    workers = min(cores, len(SCHEDULES))
     # Networks this small train faster side by side, on a core each, than one after another on all.
     with ProcessPoolExecutor(
         workers, multiprocessing.get_context("spawn"), torch.set_num_threads, (cores // workers,)
@@ -49,9 +54,9 @@ def train_bundled(work: Path, output: Path, *, number: int, scale: float = 1.0, 
         shards = [pool.submit(_write_shard, work, seed, round(SHARD_ROWS * min(scale, 1))) for seed in range(SHARDS)]
         for shard in track(shards, "corpus", total=SHARDS):
             shard.result()
-        for job in [pool.submit(_train, work, engine, scale, device) for engine in ROWS]:
+        for job in [pool.submit(_train, work, engine, scale, device) for engine in SCHEDULES]:
             job.result()
-    networks = [_trained(work, engine, scale, device) for engine in ROWS]
+    networks = [_trained(work, engine, scale, device) for engine in SCHEDULES]
     held_out = list(Generator(0, held_out=True).examples(3000))
     typical = [example.text for example in Generator(SHARDS).examples(1000)]
     return finish(output, number, networks, typical, held_out, _PROVENANCE)
@@ -76,7 +81,7 @@ def _trained(work: Path, engine: str, scale: float, device: str) -> Network:
         network.model,
         lambda batch: network.model.loss(reworded(batch, stand_ins)),
         data,
-        Schedule(round(ROWS[engine] * scale), batch_size=128, learning_rate=1.5e-3, muon=True),
+        replace(SCHEDULES[engine], rows=round(SCHEDULES[engine].rows * scale)),
         checkpoint=work / f"{engine}.pt",
         weights=row_weights(engine, data),
         device=device,

@@ -19,7 +19,7 @@ from atc_intent.callsigns.telephony import BUNDLED_TABLE
 from atc_intent.contract import INPUT, OUTPUTS
 from atc_intent.engines.graphs import RANGE_SUFFIX
 from atc_intent.merging import Calibration
-from atc_intent.release import FORMAT, MANIFEST, TELEPHONY, Release, checksum
+from atc_intent.release import FORMAT, MANIFEST, STEPS_SUFFIX, TELEPHONY, Release, checksum
 from atc_intent.tokens import Vocabulary, padded, windows
 from atc_intent.words import split_words
 from atc_intent_build.training.networks import Network
@@ -59,13 +59,24 @@ def _write_engine(folder: Path, network: Network, texts: Sequence[str]) -> dict[
     rows.sort(key=len)
     batches = [torch.from_numpy(padded(rows[start : start + 32])) for start in range(0, len(rows), 32)]
     model = network.model.eval()
-    weights = {name: tensor.half().contiguous() for name, tensor in model.state_dict().items()}
-    (folder / f"{network.engine}.safetensors").write_bytes(save(weights | _input_ranges(model, batches)))
+    (folder / f"{network.engine}.safetensors").write_bytes(save(_stored_weights(model) | _input_ranges(model, batches)))
     onnx.save(_graph(model, network.engine, batches[-1][:2]), folder / f"{network.engine}.onnx")
     tokenizer = network.tokenizer.to_str()
     tokenizer_file = f"tokenizer-{hashlib.sha256(tokenizer.encode()).hexdigest()[:8]}.json"
     (folder / tokenizer_file).write_text(tokenizer, encoding="utf-8")
     return {"started_from": network.origin, "tokenizer": tokenizer_file, "settings": network.settings}
+
+
+def _stored_weights(model: nn.Module) -> dict[str, Tensor]:
+    """FP16, but for the word embeddings: they are half of a small release, and lose nothing in bytes."""
+    stored = {}
+    for name, tensor in model.state_dict().items():
+        if name.endswith("word_embeddings.weight"):
+            steps = tensor.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
+            stored |= {name: (tensor / steps).round().to(torch.int8), name + STEPS_SUFFIX: steps}
+        else:
+            stored[name] = tensor.half().contiguous()
+    return stored
 
 
 @torch.no_grad()

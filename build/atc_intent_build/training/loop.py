@@ -22,19 +22,33 @@ class Schedule:
     learning_rate: float
     # Muon trains the hidden matrices of a network that starts from nothing in fewer steps than AdamW.
     muon: bool = False
+    # How many times faster the word embeddings learn than the rest.
+    word_pace: float = 1.0
+    # Where set, the encoder is pretrained, and learns by AdamW at this share of the rate.
+    encoder_pace: float = 0.0
 
 
 def _optimisers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     tables = {id(module.weight) for module in model.modules() if isinstance(module, nn.Embedding)}
-    matrices = [p for p in model.parameters() if p.ndim == 2 and min(p.shape) >= 64 and id(p) not in tables]
-    others = [p for p in model.parameters() if id(p) not in {id(matrix) for matrix in matrices}]
-    rate = schedule.learning_rate
-    rest = torch.optim.AdamW(others, rate, betas=(0.9, 0.99), weight_decay=0, fused=True)
-    if not matrices:
-        return [rest]
-    if schedule.muon:
-        return [rest, torch.optim.Muon(matrices, rate, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw")]
-    return [rest, torch.optim.AdamW(matrices, rate, betas=(0.9, 0.99), weight_decay=0.05, fused=True)]
+    pretrained, words, matrices, others = [], [], [], []
+    for name, parameter in model.named_parameters():
+        if schedule.encoder_pace and ".model." in name:
+            pretrained.append(parameter)
+        elif "word_embeddings" in name:
+            words.append(parameter)
+        else:
+            is_matrix = parameter.ndim == 2 and min(parameter.shape) >= 64 and id(parameter) not in tables
+            (matrices if is_matrix else others).append(parameter)
+    groups = [
+        {"params": others, "pace": 1.0},
+        {"params": words, "pace": schedule.word_pace},
+        {"params": pretrained, "pace": schedule.encoder_pace},
+    ]
+    hidden = [{"params": matrices, "pace": 1.0, "weight_decay": 0.05}] if matrices else []
+    if schedule.muon and hidden:
+        muon = torch.optim.Muon(hidden, ns_steps=4, adjust_lr_fn="match_rms_adamw")
+        return [torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=0, fused=True), muon]
+    return [torch.optim.AdamW(groups + hidden, betas=(0.9, 0.99), weight_decay=0, fused=True)]
 
 
 def _has_fast_bfloat16(device: str) -> bool:
@@ -70,7 +84,8 @@ def fit(
         nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
         share = min(step / (0.03 * len(plan)), (len(plan) - step + 1) / (0.7 * len(plan)), 1.0)
         for optimiser in optimisers:
-            optimiser.param_groups[0]["lr"] = schedule.learning_rate * share
+            for group in optimiser.param_groups:
+                group["lr"] = schedule.learning_rate * share * group["pace"]
             optimiser.step()
             optimiser.zero_grad()
         if step == len(plan) or time.monotonic() - saved_at > _CHECKPOINT_SECONDS:

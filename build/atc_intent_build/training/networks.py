@@ -18,7 +18,7 @@ from atc_intent_build.models.ernie import Ernie
 from atc_intent_build.models.layers import HubEncoder
 from atc_intent_build.models.tagger import Tagger
 from atc_intent_build.training.batches import Dataset
-from atc_intent_build.training.lexicon import Lexicon, word_vectors
+from atc_intent_build.training.lexicon import ENGLISH_MODEL, MEANING_MODEL, Lexicon, word_vectors
 
 Model = Tagger | Ernie | Asa
 _CLASSES: dict[str, type[Model]] = {"ssran": Tagger, "ernie": Ernie, "asa": Asa}
@@ -30,7 +30,12 @@ _SMALL_BERT = {
     "attention_probs_dropout_prob": 0.0,
 }
 BUNDLED_SETTINGS: dict[str, dict[str, Any]] = {
-    "ssran": {"encoder": {"embedding_size": 128}, "layers": (2, 1, 2)},
+    "ssran": {
+        "encoder": _SMALL_BERT
+        | {"model_type": "bert", "hidden_size": 384, "num_hidden_layers": 4, "intermediate_size": 1536}
+        | {"num_attention_heads": 12, "hidden_act": "gelu"},
+        "layers": (0, 1, 2),
+    },
     "ernie": {
         "encoder": _SMALL_BERT
         | {
@@ -73,11 +78,26 @@ def sized_for(settings: dict[str, Any], lexicon: Lexicon) -> dict[str, Any]:
 
 
 def from_lexicon(engine: str, lexicon: Lexicon) -> Network:
-    network = Network(
-        engine, Labels(), sized_for(BUNDLED_SETTINGS[engine], lexicon), lexicon.tokenizer, "pretrained word vectors"
-    )
-    load_word_vectors(network.model, lexicon)
+    origin = f"the lower layers of {ENGLISH_MODEL}" if engine == "ssran" else f"word vectors from {MEANING_MODEL}"
+    network = Network(engine, Labels(), sized_for(BUNDLED_SETTINGS[engine], lexicon), lexicon.tokenizer, origin)
+    (load_lower_layers if engine == "ssran" else load_word_vectors)(network.model, lexicon)
     return network
+
+
+@torch.no_grad()
+def load_lower_layers(model: nn.Module, lexicon: Lexicon) -> None:
+    """Starts from the first layers of the English model, with its embeddings carried over to our vocabulary."""
+    weights = AutoModel.from_pretrained(ENGLISH_MODEL).state_dict()
+    theirs, table = AutoTokenizer.from_pretrained(ENGLISH_MODEL), weights["embeddings.word_embeddings.weight"]
+    known, rows = theirs.vocab, word_vectors(lexicon, table.shape[1]) * table.std()
+    for token, index in lexicon.tokenizer.get_vocab().items():
+        if token.isascii():
+            ids = [known[token]] if token in known else theirs.encode(token.lstrip("#"), add_special_tokens=False)
+            rows[index] = table[ids].sum(0) / len(ids) ** 0.5
+    weights["embeddings.word_embeddings.weight"] = rows
+    weights["embeddings.position_embeddings.weight"] = weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
+    encoder = _hub_encoder(model)
+    encoder.load_state_dict({name: weights[name] for name in encoder.state_dict()})
 
 
 @torch.no_grad()
@@ -115,8 +135,11 @@ def hub_config(name: str) -> dict[str, Any]:
 
 
 def load_hub_weights(model: nn.Module, name: str) -> None:
-    encoder = next(module for module in model.modules() if isinstance(module, HubEncoder))
-    encoder.model.load_state_dict(AutoModel.from_pretrained(name).state_dict())
+    _hub_encoder(model).load_state_dict(AutoModel.from_pretrained(name).state_dict())
+
+
+def _hub_encoder(model: nn.Module) -> nn.Module:
+    return next(module.model for module in model.modules() if isinstance(module, HubEncoder))
 
 
 def row_weights(engine: str, data: Dataset) -> np.ndarray:
