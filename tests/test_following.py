@@ -112,6 +112,7 @@ READBACKS = {
     "a value left out": ([climb(260), LEFT], [climb(260)], "incomplete"),
     "hold short left out": (CROSS_AND_HOLD, CROSS_AND_HOLD[:1], "incomplete"),
     "the runway's side left out": (CROSS_AND_HOLD[:1], [do("taxi", "cross", runway="28")], "incomplete"),
+    "its digits inside another number": ([contact(121.9)], ["ground two 21.9"], "incomplete"),
     "only roger": ([climb(260)], ["roger"], "incomplete"),
     "an unreadable value": ([climb(260)], [climb(None)], "uncertain"),
     "an unlike value, unsure": ([climb(260)], [climb(90, confidence=0.4)], "uncertain"),

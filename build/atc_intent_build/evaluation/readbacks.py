@@ -11,8 +11,7 @@ from atc_intent.engines.cpu import cpu_engines
 from atc_intent.recogniser import Recogniser
 from atc_intent.release import Release
 from atc_intent.transcripts import Record, read_records
-from atc_intent.values.numbers import is_numeric
-from atc_intent.values.quantities import READERS, Said, UnreadableError
+from atc_intent.values.reading import read_value
 from atc_intent.words import split_words
 from atc_intent_build.evaluation import readback_changes as changes
 from atc_intent_client import Reply, Value
@@ -112,15 +111,11 @@ def _is_read_back(instruction: Record, readback: Record) -> bool:
 
 def _is_possible(text: str, original: Reply, value: Value) -> bool:
     """Whether the changed words are another value that a pilot could say. No model decides this."""
-    start, stop = value["span"]
-    words = text[start : stop + len(text) - len(original["text"])]
-    keys = [key for key in split_words(words).keys if is_numeric(key)]
-    unit = value.get("unit") if value["type"] == "speed" or words.isascii() else None
-    try:
-        reading, _ = READERS[value["type"]](Said(keys, words, unit, not text.isascii(), True))
-    except UnreadableError:
-        return False
-    return reading != (str(value["value"])[:2] if value["type"] == "runway" else value["value"])
+    start, stop = value["span"][0], value["span"][1] + len(text) - len(original["text"])
+    words = split_words(text)
+    inside = [index for index, span in enumerate(words.spans) if start <= span[0] < stop]
+    changed, _ = read_value(value["type"], "assigned", text, words, range(inside[0], inside[-1] + 1))
+    return changed["value"] not in (None, value["value"])
 
 
 def main() -> None:

@@ -9,6 +9,7 @@ from atc_intent_client.following.results import Problem, Verdict
 
 _WORST_FIRST: tuple[Verdict, ...] = ("wrong_aircraft", "mismatch", "uncertain", "incomplete")
 _GUESS_BELOW = 0.4
+_NOISE_BELOW = 0.1
 _SAME_NAME_ABOVE = 0.6
 
 
@@ -84,13 +85,12 @@ def _difference(told: Item, said: Item) -> Verdict:
         return "uncertain"
     if told.topic == "runway" and said.value == str(told.value)[:2]:
         return "incomplete"
-    expected, heard = _digits(told), _digits(said)
     if _is_cut_off(said, told) or _is_cut_off(told, said):
         return "uncertain"
-    if told.topic in SAFETY_VALUES and told.unit == said.unit and _is_near(expected, heard):
+    least = min(told.confidence, said.confidence)
+    if told.topic in SAFETY_VALUES and told.unit == said.unit and least >= _NOISE_BELOW and _is_near(told, said):
         # The likeness itself shows that both were understood, however unsure the models were of a bare number.
         return "mismatch"
-    least = min(told.confidence, said.confidence)
     clear = least >= _GUESS_BELOW if told.topic in ("turn", "direction") else told.sure and said.sure
     return "mismatch" if clear and (told.unit == said.unit or told.topic == "altitude") else "uncertain"
 
@@ -100,9 +100,10 @@ def _is_cut_off(part: Item, whole: Item) -> bool:
     return part.last and digits != _digits(whole) and _digits(whole).startswith(digits)
 
 
-def _is_near(expected: str, heard: str) -> bool:
-    size = max(len(expected), len(heard))
-    return any(is_slip(pad(expected, size, "0"), pad(heard, size, "0")) for pad in (str.ljust, str.rjust))
+def _is_near(told: Item, said: Item) -> bool:
+    pad = str.ljust if told.topic == "frequency" else str.rjust
+    expected, heard = (pad(_digits(item), 6, "0") for item in (told, said))
+    return is_slip(expected, heard) or is_slip(_digits(told).rstrip("LRC"), _digits(said).rstrip("LRC"))
 
 
 def _digits(item: Item) -> str:

@@ -8,6 +8,7 @@ from atc_intent_client.following.items import SAFETY_VALUES, Item
 from atc_intent_client.reply import Span
 
 _OPTIONAL = re.compile(r"\b(?:point|decimal|flight|level|feet|knots|meters)\b|\bfl|[点米节]|(?<=\d)[.,](?=\d)")
+_DIGIT = re.compile("zero|one|two|three|four|five|six|seven|eight|niner?|[洞幺两拐零一二三四五六七八九]")
 _WORD = re.compile(r"[a-z]+|\d+|[^\W\d_]|\|")
 
 
@@ -20,7 +21,13 @@ def echoes(told: Sequence[Item], said: Sequence[Item], text: str, callsigns: Seq
     for start, stop in (*callsigns, *(item.span for item in understood)):
         text = text[:start] + "|" * (stop - start) + text[stop:]
     rest = f" {' '.join(_words(text))} "
-    return [replace(item, span=[0, 0]) for item in missing if any(f" {form} " in rest for form in _forms(item))]
+    return [replace(item, span=[0, 0]) for item in missing if any(_holds(rest, form) for form in _forms(item))]
+
+
+def _holds(text: str, form: str) -> bool:
+    """With a digit on either side, it may be part of another number."""
+    before, found, after = text.partition(f" {form} ")
+    return bool(found) and not any(map(_DIGIT.fullmatch, before.split()[-1:] + after.split()[:1]))
 
 
 def _forms(item: Item) -> list[str]:

@@ -8,8 +8,6 @@ from atc_intent_client.following.results import Finding, Kind, Quote, finding
 from atc_intent_client.following.roster import Flight, Moment
 from atc_intent_client.reply import Instruction
 
-_CODES = ("squawk", "qnh", "frequency")
-
 
 @dataclass(slots=True, eq=False)
 class Order:
@@ -35,9 +33,13 @@ class Order:
         return self.flight.callsign if self.flight else None
 
     @property
+    def has_code(self) -> bool:
+        """Pilots state levels, headings and speeds unasked, and codes only to read them back."""
+        return any(item.topic in ("squawk", "qnh", "frequency") for item in self.items)
+
+    @property
     def loose(self) -> bool:
-        """Levels, headings and speeds change from one of a pilot's calls to the next. Codes do not."""
-        return self.doubted or (self.tentative and not any(item.topic in _CODES for item in self.items))
+        return self.doubted or (self.tentative and not self.has_code)
 
     def repeated_in(self, said: list[Item]) -> list[Item]:
         return [item for item in self.items if any(agrees(item, other) for other in said)]

@@ -83,7 +83,7 @@ def pair(call: Call, orders: list[Order]) -> Pair | None:
         named = order.flight is not None and call.callsign is not None and not order.tentative
         certain = named or (age == 1 and (not order.answered or order.error is not None))
         if order.shares_topic(call.items) and (certain or age <= (3 if waits else 1)):
-            checks_in = order.flight not in call.flights and call.named_first
+            checks_in = order.flight not in call.flights and call.named_first and not order.has_code
             return Pair(order, identity, loose=order.loose or checks_in or not certain)
         # With no call sign and only values of its own, it is more likely the rest of the instruction.
         goes_on = call.callsign is None and any(item.words and item.assigned for item in call.items)
@@ -116,6 +116,8 @@ def _may_be_repeated(call: Call, order: Order) -> bool:
 def _may_be_for(call: Call, order: Order) -> bool:
     if order.flight is None or call.callsign is None or order.flight in call.flights:
         return True
+    if not call.flights and len(call.callsign) < 3:
+        return True  # The stump of a call sign, perhaps with the last digit of a value.
     both_known = call.flights and split(order.flight.callsign)[0]
     return not both_known and is_garbled(call.callsign, order.flight.callsign)
 
@@ -160,7 +162,7 @@ def _taken_from_another(call: Call, others: list[Order]) -> Pair | None:
             are_similar(call.callsign, order.callsign)
             or call.callsign.isdecimal()
             or call.named_first
-            or "doubtful_callsign" in call.reply["review_reasons"]
+            or ("doubtful_callsign" in call.reply["review_reasons"] and not split(call.callsign)[0])
         )
         return Pair(order, "uncertain" if stranger or len(order.callsign) < 3 else "wrong_aircraft")
     return None
