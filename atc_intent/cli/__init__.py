@@ -7,11 +7,19 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from atc_intent.cli import compile, evaluate, parse, review, serve, train
+from atc_intent.cli import bench, compile, evaluate, parse, review, serve, train
 from atc_intent.serving.installation import ServerError
 from atc_intent_client import ClientError
 
-_COMMANDS = {"serve": serve, "parse": parse, "review": review, "train": train, "evaluate": evaluate, "compile": compile}
+_COMMANDS = {
+    "serve": serve,
+    "parse": parse,
+    "review": review,
+    "train": train,
+    "evaluate": evaluate,
+    "compile": compile,
+    "bench": bench,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

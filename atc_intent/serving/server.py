@@ -8,6 +8,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -39,6 +40,8 @@ class Settings:
     ltp: Path | None = None
     # A folder of TensorRT plans that have passed the parity gate. Without it, the engines run on the CPU.
     plans: Path | None = None
+    # Edits the staged model repository before Triton loads it. The benchmark swaps its peers in this way.
+    restage: Callable[[Path], None] | None = None
 
 
 class Server:
@@ -78,6 +81,8 @@ class Server:
         scratch = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="atc-intent-")))
         triton = find_triton(scratch, tensorrt=settings.plans is not None)
         stage(scratch / "models", settings.release, _router_options(settings), settings.plans)
+        if settings.restage:
+            settings.restage(scratch / "models")
         self._log, self._region_prefix, key = scratch / "triton.log", f"{scratch.name}-", secrets.token_hex(16)
         arguments = [
             f"--model-repository={scratch / 'models'}",

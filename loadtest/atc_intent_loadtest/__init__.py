@@ -1,0 +1,1 @@
+"""Load tests, the benchmark, and the peers that it runs."""
