@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from atc_intent.callsigns.addressees import Addressees
 from atc_intent.callsigns.hints import parse_hints
 from atc_intent.callsigns.telephony import Telephony
-from atc_intent.contract import MAX_ENGINE_BATCH, Column, Engine
+from atc_intent.contract import MAX_ENGINE_BATCH, Engine
 from atc_intent.labels import NONE, PHASES, PHASES_OF
 from atc_intent.merging import Verdict, merge
 from atc_intent.release import Release
@@ -120,15 +120,14 @@ class Recogniser:
     def tag(self, texts: Sequence[Text]) -> list[Tagged]:
         outputs, result = self._run("ssran", texts), []
         for text, words, parts in texts:
-            tags: list[list[int]] = [[] for _ in Column] if len(parts) > 1 else []
-            scores: list[list[float]] = [[] for _ in tags]
+            tags, scores = [], []
             for read, keep in parts:
                 firsts = list(accumulate(self._vocabularies["ssran"].sizes(words.keys[read]), initial=1))
                 kept = firsts[keep.start - read.start : keep.stop - read.start]
-                for whole, output in zip((tags, scores), next(outputs), strict=True):
-                    columns = output.take(kept, 0).T.tolist()
-                    whole[:] = [old + new for old, new in zip(whole, columns, strict=True)] if whole else columns
-            result.append(gather(text, words, tags, scores, self._release.labels))
+                window_tags, window_scores = next(outputs)
+                tags.append(window_tags.take(kept, 0))
+                scores.append(window_scores.take(kept, 0))
+            result.append(gather(text, words, _by_column(tags), _by_column(scores), self._release.labels))
         return result
 
     def _verdicts(self, engine: str, texts: Sequence[Text]) -> Iterator[Verdict]:
@@ -160,6 +159,10 @@ class Recogniser:
         has_values = any(slot.type not in ("callsign", "unit") for slot in tagged.slots)
         reply["disregard"] = not instructions and not has_values and _DISREGARD.search(tagged.text) is not None
         reply["instructions"] = instructions
+
+
+def _by_column(parts: list[np.ndarray]) -> list[Any]:
+    return (parts[0] if len(parts) == 1 else np.concatenate(parts)).T.tolist() if parts else []
 
 
 def _phases(intents: list[str]) -> list[str]:

@@ -57,7 +57,8 @@ class Words(NamedTuple):
 
 
 def split_words(text: str) -> Words:
-    keys, spans = [], []
+    keys: list[str] = []
+    spans: list[Span] = []
     for match in _WORD.finditer(text):
         key = normal_form(match[0])
         if key in ("uh", "okay") and text[match.start() - 1 : match.start()].isdecimal():

@@ -31,6 +31,8 @@ class Addressees:
                     self.reasons.append("doubtful_callsign")
         found: dict[str, Aircraft] = {}
         self._mentions: list[tuple[int, str]] = []
+        if len(heard) > 1 and heard[-1][1][1] == len(tagged.text) and _is_cut_off(heard[-1][0], heard[0][0]):
+            heard.pop()
         for callsign, span in heard:
             fullest = max((c for c, _ in heard if c == callsign or _repeats(callsign, c)), key=lambda c: len(c.written))
             aircraft = self._completed(fullest, span, on_frequency)
@@ -73,6 +75,10 @@ def _is_fragment(callsign: Callsign, *, alone: bool) -> bool:
     if callsign.designator or callsign.unknown_name:
         return False
     return len(callsign.number) < (4 if alone and callsign.number.isdecimal() else 2)
+
+
+def _is_cut_off(last: Callsign, first: Callsign) -> bool:
+    return last != first and first.written.startswith(last.written)
 
 
 def _repeats(short: Callsign, full: Callsign) -> bool:

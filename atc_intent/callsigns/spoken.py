@@ -65,6 +65,8 @@ def read_callsign(keys: list[str], text: str, telephony: Telephony) -> Callsign 
         return _with_number(name.upper(), keys[size:])
     designator = telephony.nearest(name) or next(filter(None, map(telephony.exact, keys[:size][::-1])), None)
     found = _with_number(designator or "", keys[size:])
+    if found and not designator and len(found.number) == 1 and found.number.isalpha():
+        return None
     spoken = ("" if not name.isascii() else " ").join(keys[:size])
     return found._replace(unknown_name=spoken) if found and not designator else found
 

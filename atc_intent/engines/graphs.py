@@ -7,10 +7,11 @@ from onnx import helper, numpy_helper
 from atc_intent.contract import INPUT
 from atc_intent.release import Release
 
-# Beside a layer's weights, a release stores the lowest and highest input that it saw in calibration.
+# Beside a layer's weights, a release stores the lowest and highest value that each of its inputs took in calibration.
 RANGE_SUFFIX = ".input_range"
 # Seven bits: with eight, sums saturate on processors without VNNI, and answers would depend on the machine.
 _WEIGHT_LEVELS = 63
+_OUTLIER, _WIDE_RANGE, _SHRINK_POWER = 3, 12, 0.6
 
 
 def float_model(release: Release, engine: str) -> onnx.ModelProto:
@@ -38,9 +39,12 @@ def int8_model(release: Release, engine: str) -> onnx.ModelProto:
             continue
         weights |= _int8_weights(name, weights)
         if node.input[0] not in quantised:
-            quantised[node.input[0]] = [f"{node.output[0]}.bytes", f"{name}.step", f"{name}.zero"]
-            rounded, *scale = quantised[node.input[0]]
-            nodes.append(helper.make_node("QuantizeLinear", [node.input[0], *scale], [rounded]))
+            source, rounded = node.input[0], f"{node.output[0]}.bytes"
+            quantised[source] = [rounded, f"{name}.step", f"{name}.zero"]
+            if f"{name}.shrink" in weights:
+                source = f"{rounded}.shrunk"
+                nodes.append(helper.make_node("Mul", [node.input[0], f"{name}.shrink"], [source]))
+            nodes.append(helper.make_node("QuantizeLinear", [source, f"{name}.step", f"{name}.zero"], [rounded]))
         rounded, step, zero = quantised[node.input[0]]
         last, bias = bias_adds.get(node.output[0], (node, ""))
         absorbed.add(last.output[0])
@@ -55,14 +59,23 @@ def int8_model(release: Release, engine: str) -> onnx.ModelProto:
 
 
 def _int8_weights(name: str, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    low, high = weights[name + RANGE_SUFFIX].tolist()
-    step = max(high - low, 1e-6) / 255
-    steps = np.maximum(np.abs(weights[name]).max(1), 1e-8) / _WEIGHT_LEVELS
-    return {
+    ranges, matrix, extra = weights[name + RANGE_SUFFIX], weights[name], {}
+    # Pretrained encoders have a few inputs far larger than the rest, which would use up the bytes.
+    # Those are shrunk, and their weights grown to match.
+    peaks = np.abs(ranges).max(0)
+    excess = np.maximum(peaks / max(np.median(peaks), 1e-6), 1)
+    if excess.max() > _OUTLIER and peaks.max() > _WIDE_RANGE:
+        shrink = (excess**-_SHRINK_POWER).astype(np.float32)
+        ranges, matrix, extra = ranges * shrink, matrix / shrink, {f"{name}.shrink": shrink}
+    # Zero must be in the range, to have a byte of its own.
+    low, high = min(float(ranges.min()), 0), max(float(ranges.max()), 1e-6)
+    step = (high - low) / 255
+    steps = np.maximum(np.abs(matrix).max(1), 1e-8) / _WEIGHT_LEVELS
+    return extra | {
         f"{name}.step": np.array(step, np.float32),
         f"{name}.zero": np.array(round(-low / step), np.uint8),
         f"{name}.steps": steps,
-        f"{name}.bytes": np.round(weights[name].T / steps).astype(np.int8),
+        f"{name}.bytes": np.round(matrix.T / steps).astype(np.int8),
     }
 
 

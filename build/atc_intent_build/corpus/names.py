@@ -9,7 +9,7 @@ from atc_intent_build.corpus.saying import Voice
 
 _ONSETS = (*"bdfgklmnprstvz", "", "br", "tr", "st", "kr", "sh", "gl", "ch", "w", "j", "h")
 _CODAS = ("", "", "", *"lmnrsktx")
-_ENGLISH_UNITS = ("tower", "ground", "approach", "radar", "departure", "center", "control") * 3
+_ENGLISH_UNITS: tuple[str, ...] = ("tower", "ground", "approach", "radar", "departure", "center", "control") * 3
 _ENGLISH_UNITS += ("arrival", "director", "delivery", "apron", "ramp", "information", "clearance", "radio")
 _MANDARIN_UNITS = ("塔台", "地面", "进近", "区域", "区调") * 2 + ("放行", "机坪", "离场", "管制", "雷达")
 

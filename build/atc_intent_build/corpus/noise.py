@@ -18,6 +18,8 @@ _MISHEARD = {
     "for": ("four",),
     "four": ("for", "fore"),
     "one": ("won",),
+    "a": ("alpha",),
+    "i": ("india",),
     "reduce": ("reduced",),
     "climb": ("clime", "climbed"),
     "contact": ("contract", "contacts"),
@@ -59,6 +61,8 @@ def disturb(tokens: list[Token], voice: Voice, cues: Cues) -> list[Token]:
         # Some recognisers confuse sound-alikes all the time.
         confusion = 0.4 if voice.chance(0.08) else 0.04
         tokens = [heard for token in tokens for heard in _mishear(token, voice, cues, confusion)]
+    if voice.chance(0.04):
+        tokens = _repeat(tokens, voice)
     if voice.chance(0.2):
         tokens = _interrupt(tokens, voice)
     if not voice.mandarin and voice.chance(0.08 if voice.written else 0.25):
@@ -97,6 +101,18 @@ def _mishear(token: Token, voice: Voice, cues: Cues, confusion: float) -> list[T
     if token.key not in cues and token.key.isascii() and token.key.isalpha() and voice.chance(0.015):
         return _reworded(token, names.invented(voice, voice.rng.randint(1, 2)))
     return [token]
+
+
+def _repeat(tokens: list[Token], voice: Voice) -> list[Token]:
+    """Says one instruction or its value again at the end, as emphasis does, or a readback on the same recording."""
+    scope = voice.rng.choice([token.scope for token in tokens] or [None])
+    said = [token for token in tokens if scope and token.scope is scope]
+    slots = {token.slot: replace(token.slot) for token in said if token.slot}
+    if len(slots) == 1 and voice.chance(0.5):
+        said = [token for token in said if token.slot]
+    copy = scope and replace(scope)
+    again = [replace(token, scope=copy, slot=token.slot and slots[token.slot]) for token in said]
+    return [*tokens, replace(again[0], gap=" "), *again[1:]] if again else tokens
 
 
 def _interrupt(tokens: list[Token], voice: Voice) -> list[Token]:

@@ -54,7 +54,7 @@ class SluModel(nn.Module):
 
         return joint(reading.intents, reading.slots) + _AUXILIARY_WEIGHT * (
             joint(reading.first_intents, reading.first_slots)
-            + cross_entropy(reading.count, batch.intents.sum(1))
+            + cross_entropy(reading.intent_count, batch.intents.sum(1))
             + cross_entropy(reading.chunks, torch.where(is_word, self._chunks[slots.clamp(min=0)], IGNORED))
         )
 
@@ -69,7 +69,7 @@ class SluModel(nn.Module):
             ids, starts = zip(*(self.coding.tokens.encode(texts[row]) for row in rows), strict=True)
             reading: Reading = self.ssran(torch.from_numpy(padded(ids)))
             for index, (row, words) in enumerate(zip(rows, starts, strict=True)):
-                count = int(reading.count[index, 1:].argmax()) + 1
+                count = int(reading.intent_count[index, 1:].argmax()) + 1
                 top = reading.intents[index, words].sigmoid().sum(0).topk(count).indices
                 tags = best_valid_tags(reading.slots[index, words].numpy(), self.coding.slots)
                 found[row] = Utterance(frozenset(self.coding.intents[i] for i in top.tolist()), texts[row], tags)

@@ -50,14 +50,14 @@ class ResultAttentionLayer(nn.Module):
 
 
 class Reading(NamedTuple):
-    """Logits for each token, but for `count`. `first_*` is the guess made before scopes and results are used."""
+    """Logits for each token, but for `intent_count`. `first_*` is the guess made before scopes and results are used."""
 
     intents: Tensor
     slots: Tensor
     first_intents: Tensor
     first_slots: Tensor
     chunks: Tensor
-    count: Tensor
+    intent_count: Tensor
     states: Tensor
     pooled: Tensor
 

@@ -46,7 +46,7 @@ class Tagger(nn.Module):
             Column.RELATION: relations + self.relation_from_head(arcs.softmax(-1) @ as_head),
             Column.HEAD: arcs,
             Column.SPEAKER: self.speaker(reading.pooled)[:, None],
-            Column.COUNT: reading.count[:, None],
+            Column.COUNT: reading.intent_count[:, None],
         }, reading
 
     def forward(self, input_ids: Tensor) -> tuple[Tensor, Tensor]:

@@ -69,7 +69,7 @@ def _write_engine(folder: Path, network: Network, texts: Sequence[str]) -> dict[
 
 def _stored_weights(model: nn.Module) -> dict[str, Tensor]:
     """FP16, but for the word embeddings: they are half of a small release, and lose nothing in bytes."""
-    stored = {}
+    stored: dict[str, Tensor] = {}
     for name, tensor in model.state_dict().items():
         if name.endswith("word_embeddings.weight"):
             steps = tensor.abs().amax(1, keepdim=True).clamp(min=1e-8) / 127
@@ -86,7 +86,7 @@ def _input_ranges(model: nn.Module, batches: list[Tensor]) -> dict[str, Tensor]:
     def recorder(name: str) -> Callable[[nn.Module, tuple[Tensor, ...]], None]:
         def record(_layer: nn.Module, inputs: tuple[Tensor, ...]) -> None:
             if inputs[0].ndim == 3:
-                seen.setdefault(name, []).append(torch.stack(inputs[0].aminmax()))
+                seen.setdefault(name, []).append(torch.stack(inputs[0].flatten(0, 1).aminmax(dim=0)))
 
         return record
 
@@ -98,8 +98,7 @@ def _input_ranges(model: nn.Module, batches: list[Tensor]) -> dict[str, Tensor]:
         model(batch)
     for hook in hooks:
         hook.remove()
-    # Zero must be in the range, to have a byte of its own.
-    return {name: torch.stack(torch.cat([*ranges, torch.zeros(1)]).aminmax()) for name, ranges in seen.items()}
+    return {name: torch.stack(torch.cat(ranges).aminmax(dim=0)).half() for name, ranges in seen.items()}
 
 
 def _graph(model: nn.Module, engine: str, sample: Tensor) -> onnx.ModelProto:

@@ -99,6 +99,8 @@ def _meanings(tokens: list[str]) -> Tensor:
 def word_vectors(lexicon: Lexicon, width: int) -> Tensor:
     """Starting embeddings of unit variance. Noise parts the words that mean nearly the same, as left and right do."""
     meanings = torch.nn.functional.normalize(lexicon.vectors[:, :width]) * width**0.5
-    is_word = torch.tensor([not lexicon.tokenizer.id_to_token(i).startswith(("#", "[")) for i in range(len(meanings))])
+    is_word = torch.tensor(
+        [not str(lexicon.tokenizer.id_to_token(i)).startswith(("#", "[")) for i in range(len(meanings))]
+    )
     noise = torch.where(is_word, 0.2, 1.0)[:, None]
     return meanings * (1 - noise**2).sqrt() + torch.randn_like(meanings) * noise

@@ -30,7 +30,7 @@ class Schedule:
 
 def _optimisers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:
     tables = {id(module.weight) for module in model.modules() if isinstance(module, nn.Embedding)}
-    pretrained, words, matrices, others = [], [], [], []
+    pretrained, words, matrices, others = (list[nn.Parameter]() for _ in range(4))
     for name, parameter in model.named_parameters():
         if schedule.encoder_pace and ".model." in name:
             pretrained.append(parameter)
