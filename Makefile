@@ -6,6 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
 demo: .venv/serving.installed
 	$(BIN)/atc-intent parse demo/transmissions.txt
+	$(BIN)/atc-intent review demo/readbacks.txt
 
 test: .venv/development.installed
 	$(BIN)/ruff check .

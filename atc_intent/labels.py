@@ -50,6 +50,8 @@ VALUE_TYPES = (
     "wind",
     "atis",
 )
+# The values that it is dangerous to get wrong.
+CLEARED_TYPES = ("altitude", "heading", "speed", "frequency", "squawk", "qnh", "runway")
 SLOTS = ("callsign", *VALUE_TYPES)
 # LTP's names, so that either parser can feed the router.
 RELATIONS = ("HED", "COO", "SBV", "VOB", "ATT", "ADV", "CMP", "WP")

@@ -46,7 +46,9 @@ def _load(folder: Path) -> Any:
         from ltp.nerual import LTP
         from transformers import AutoTokenizer
     except ImportError as problem:
-        raise ImportError(f"--ltp needs the `ltp` extra: run `pip install 'atc-intent[ltp]'` ({problem})") from None
+        raise ImportError(
+            f"--ltp needs the `ltp` extra: run `pip install '.[ltp]'` in a checkout ({problem})"
+        ) from None
     for name in ("config.json", "pytorch_model.bin"):
         if not (folder / name).is_file():
             raise ValueError(f"{folder} has no {name}: --ltp takes the folder of a neural checkpoint, as LTP/small is")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from atc_intent.callsigns.addressees import Addressees
-from atc_intent.labels import ACTIONS_OF, GENERAL_ACTIONS, usual_status
+from atc_intent.labels import ACTIONS_OF, CLEARED_TYPES, GENERAL_ACTIONS, usual_status
 from atc_intent.tagging import Scope, Slot, Tagged
 from atc_intent.values.consistency import settle_corrections, settle_levels
 from atc_intent.values.reading import missing_value, read_value
@@ -29,6 +29,7 @@ _OWNERS = {
     "heading": {"heading", "departure_clearance", "hold", "procedural_flight", "offset"},
     "speed": {"speed", "hold"},
     "frequency": {"handover", "departure_clearance"},
+    "qnh": {"notification", "departure_clearance", "coordination"},
     "squawk": {"radar_identification", "departure_clearance"},
     "runway": {"departure_clearance", "pushback_startup", "taxi", "hold", "enter_runway", "takeoff"}
     | {"procedural_flight", "landing_clearance", "vacate_runway"},
@@ -139,17 +140,17 @@ def _attach(slot: Slot, drafts: list[_Draft], tagged: Tagged, reasons: list[str]
     status = slot.status
     if status == "assigned" and owner:
         status = usual_status(owner.scope.intent, owner.scope.action, slot.type)
+    if slot.type == "qnh" and status == "reported":
+        status = "assigned"
     if status == "assigned" and slot.type in _OWNERS and not (owner and owner.scope.intent in _OWNERS[slot.type]):
         reasons.append("stray_value")
         owner = nearest([draft for draft in drafts if draft.scope.intent in _OWNERS[slot.type]])
         status = usual_status(owner.scope.intent, owner.scope.action, slot.type) if owner else status
     if owner is None:
         return
-    if slot.type == "qnh" and status == "reported":
-        status = "assigned"
     value, problem = read_value(slot.type, status, tagged.text, tagged.words, slot.words)
     owner.values.append(value)
-    if slot.type in _OWNERS or slot.type == "qnh":
+    if slot.type in CLEARED_TYPES:
         owner.confidence *= slot.confidence
     if problem and status == "assigned":
         reasons.append(problem)

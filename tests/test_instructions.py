@@ -2,6 +2,8 @@
 
 import pytest
 
+from atc_intent.labels import CLEARED_TYPES
+
 # Text -> each instruction's call sign, intent, action and assigned values.
 CASES = {
     "iberia five one two descend two flight level one eight zero": ["IBE512 altitude descend 180"],
@@ -37,14 +39,13 @@ CASES = {
     "东方五两幺六，有相对，先保持六千，过了再下": ["CES5216 altitude maintain 6000"],
     "下到两幺，修正海压幺洞洞八，深圳九八幺两": ["CSZ9812 altitude descend 2100", "CSZ9812 notification qnh 1008"],
 }
-CRITICAL = ("altitude", "heading", "speed", "frequency", "squawk", "qnh", "runway")
 
 
 @pytest.mark.parametrize(("text", "expected"), CASES.items())
 def test_the_instructions_and_their_assigned_values(recogniser, text, expected):
     found = [
         [i["callsign"], i["intent"], i["action"]]
-        + [v["value"] for v in i["values"] if v["status"] == "assigned" and v["type"] in CRITICAL]
+        + [v["value"] for v in i["values"] if v["status"] == "assigned" and v["type"] in CLEARED_TYPES]
         for i in recogniser.parse([text])[0]["instructions"]
     ]
     assert [" ".join(map(str, parts)) for parts in found] == expected

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from atc_intent.callsigns.hints import candidates, is_short_for
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from atc_intent_client.reply import Aircraft
 
 _DOUBTFUL = 0.7
+_NATIONALITY = re.compile(r"\b[A-Za-z]{1,2}-$")
 
 
 class Addressees:
@@ -22,7 +24,7 @@ class Addressees:
         heard: list[tuple[Callsign, list[int]]] = []
         for slot in tagged.slots:
             if slot.type == "callsign" and slot.status == "assigned":
-                words = _with_airline(slot.words, tagged, telephony)
+                words = _with_prefix(slot.words, tagged, telephony)
                 span, keys = tagged.span(words), tagged.words.keys[words.start : words.stop]
                 callsign = read_callsign(keys, tagged.text[span[0] : span[1]], telephony)
                 if callsign and not _is_fragment(callsign, alone=len(keys) == sum(map(str.isalnum, tagged.words.keys))):
@@ -58,9 +60,11 @@ class Addressees:
         return next(iter(after + before[::-1] if named_last else before[::-1] + after), None)
 
 
-def _with_airline(words: range, tagged: Tagged, telephony: Telephony) -> range:
-    """Takes in an airline's name that the model left before a flight number, as it may a name that is also a place."""
-    keys = tagged.words.keys
+def _with_prefix(words: range, tagged: Tagged, telephony: Telephony) -> range:
+    """Takes in what the model left before a call sign: the G of G-ABCD, or an airline whose name is also a place."""
+    keys, (start, _) = tagged.words.keys, tagged.span(words)
+    if _NATIONALITY.search(tagged.text, max(0, start - 4), start):
+        return range(words.start - 1, words.stop)
     free = max((scope.words.stop for scope in tagged.scopes if scope.words.stop <= words.start), default=0)
     number = next((index for index in words if is_number(keys[index])), None)
     if number is not None and not any(words.start in scope.words for scope in tagged.scopes):

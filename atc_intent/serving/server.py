@@ -17,7 +17,7 @@ from atc_intent.callsigns.telephony import read_rows
 from atc_intent.release import Release
 from atc_intent.serving.installation import ServerError, find_triton
 from atc_intent.serving.staging import MODELS, stage
-from atc_intent_client import Client, ClientError
+from atc_intent_client import Client, ClientError, UnavailableError
 
 LOOPBACK = "127.0.0.1"
 # Whoever can load a model can run code, so these APIs take a key that only this process knows.
@@ -119,9 +119,11 @@ class Server:
                 with Client(self.url) as client:
                     client.parse_many(_PROBES)
                 return
-            except ClientError as error:
+            except UnavailableError as error:
                 problem = str(error)
                 time.sleep(0.05)
+            except ClientError as error:
+                raise self._failure(f"Triton started, but cannot answer: {error}") from None
         raise self._failure(
             "Triton could not start" if self._process.poll() is not None else f"Triton is not ready: {problem}"
         )
