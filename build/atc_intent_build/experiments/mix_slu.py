@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from atc_intent_build.experiments.runs import DEFAULT_WORK, launch, markdown, positive, run_folder, save_json
-from atc_intent_build.experiments.slu_data import Coding, Utterance, read_split
+from atc_intent_build.experiments.slu_data import Coding, Utterance, read_split, with_swapped_values
 from atc_intent_build.experiments.slu_model import SETTINGS, SluModel
 from atc_intent_build.experiments.slu_scores import SluScores, slu_scores
 from atc_intent_build.training.batches import Batch, Dataset
@@ -20,7 +20,9 @@ from atc_intent_build.training.loop import Schedule, fit
 # From secondary sources: our copy of the paper has no tables.
 _PUBLISHED = {"mixatis": SluScores(89.4, 77.9, 48.9), "mixsnips": SluScores(95.8, 98.4, 77.5)}
 _BEST_PRETRAINED = {"mixatis": 59.1, "mixsnips": 86.5}
-_ROWS, _PRETRAINED_ROWS = 220_000, 65_000
+_ROWS, _PRETRAINED_ROWS = 240_000, 80_000
+# Of the training split, with swapped values, in each epoch.
+_COPIES = 2
 
 
 def _scores(model: SluModel, split: Sequence[Utterance]) -> SluScores:
@@ -73,6 +75,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     train, dev, test = (read_split(options.data / f"{options.name}-{part}.tsv") for part in ("train", "dev", "test"))
     torch.manual_seed(0)
     model = SluModel(Coding(train, options.encoder), options.encoder)
+    train = with_swapped_values(train, _COPIES)
     data = model.coding.dataset(train)
     epochs = options.epochs or max(round((_PRETRAINED_ROWS if options.encoder else _ROWS) / len(train)), 1)
     if options.encoder:

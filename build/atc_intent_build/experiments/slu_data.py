@@ -1,7 +1,8 @@
 """MixATIS and MixSNIPS as tensors. A line holds intents joined by `#`, words and BIO tags, parted by tabs."""
 
+import random
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cache
 from itertools import accumulate, chain
@@ -21,7 +22,8 @@ _UNKNOWN = "[UNK]"
 # A word seen this often is hidden about half the time. The sets repeat each sentence in several mixtures,
 # so a word from a single sentence is already seen about six times.
 _RARE = 4
-_LEAST_DROPOUT = 0.03
+_LEAST_DROPOUT = 0.08
+_SWAPPED_SHARE = 0.5
 
 
 class Utterance(NamedTuple):
@@ -40,6 +42,37 @@ def read_split(path: Path) -> list[Utterance]:
     if not utterances:
         raise ValueError(f"{path} has no utterances")
     return utterances
+
+
+def _runs(utterance: Utterance) -> list[tuple[str, list[str]]]:
+    """Each slot with its words, and each other word under the slot ""."""
+    runs: list[tuple[str, list[str]]] = []
+    for word, tag in zip(utterance.words, utterance.tags, strict=True):
+        if tag[0] == "I" and runs and runs[-1][0] == tag[2:]:
+            runs[-1][1].append(word)
+        else:
+            runs.append((tag[2:], [word]))
+    return runs
+
+
+def with_swapped_values(train: Sequence[Utterance], copies: int) -> list[Utterance]:
+    """The utterances, and copies with other values from the same split, so that a slot is learnt from its context."""
+
+    def kind(slot: str) -> str:
+        # A city is a city, whether it is fromloc.city_name or toloc.city_name.
+        return slot.rpartition(".")[2]
+
+    rng, all_runs, result = random.Random(0), list(map(_runs, train)), list(train)
+    values: dict[str, list[list[str]]] = defaultdict(list)
+    for slot, words in chain(*all_runs):
+        values[kind(slot)].append(words)
+    for utterance, runs in list(zip(train, all_runs, strict=True)) * copies:
+        result.append(Utterance(utterance.intents, [], []))
+        for slot, own in runs:
+            words = rng.choice(values[kind(slot)]) if slot and rng.random() < _SWAPPED_SHARE else own
+            result[-1].words.extend(words)
+            result[-1].tags.extend([f"B-{slot}", *[f"I-{slot}"] * (len(words) - 1)] if slot else ["O"])
+    return result
 
 
 def _unknown(word: str) -> str:
@@ -92,7 +125,8 @@ class Coding:
     def __init__(self, train: Sequence[Utterance], encoder: str | None) -> None:
         self.tokens = HubPieces(encoder) if encoder else WholeWords(train)
         self.intents = sorted({intent for utterance in train for intent in utterance.intents})
-        self.slots = sorted({tag for utterance in train for tag in utterance.tags})
+        slots = {tag[2:] for utterance in train for tag in utterance.tags if tag != "O"}
+        self.slots = sorted({"O", *(f"{edge}-{slot}" for slot in slots for edge in "BI")})
 
     def dataset(self, train: Sequence[Utterance]) -> Dataset:
         """`tags` has one column, the slot; `intents` has a 0 or 1 for each intent."""
