@@ -17,6 +17,7 @@ SAYINGS = {
     "DAL8D": ["delta eight delta"],
     "UAL700": ["united seven hundred"],
     "CSN3527": ["南方三五两拐", "南方3527", "China Southern 3527"],
+    "CQN2417": ["重庆两四幺拐", "重庆2417重型"],
     "OKABC": ["oscar kilo alfa bravo charlie", "OK-ABC"],
     "DAH": ["delta alpha hotel"],
     "N42K": ["november four two kilo", "N42K"],

@@ -68,7 +68,12 @@ SAYINGS = {
 }
 
 REFUSALS = {
-    ("altitude", "unreadable_value"): ["flight level [three]", "level [two nine]", "[thousand thousand]"],
+    ("altitude", "unreadable_value"): [
+        "flight level [three]",
+        "level [two nine]",
+        "[nine zero] roger",
+        "[thousand thousand]",
+    ],
     ("altitude", "impossible_value"): ["flight level [nine nine zero]", "[two one eight five]", "下[三六七八]"],
     ("heading", "unreadable_value"): ["[two five]", "[one]"],
     ("heading", "impossible_value"): ["[four one zero]"],

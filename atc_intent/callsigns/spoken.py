@@ -6,7 +6,7 @@ from typing import NamedTuple
 from atc_intent.callsigns.telephony import Telephony
 from atc_intent.values.numbers import LETTERS, SKIPPED, is_number, is_numeric, spell, whole_word
 
-_WEIGHTS = frozenset(("heavy", "super", "重", "型"))
+_WEIGHTS = ("heavy", "super", "重", "型")
 # Words before a registration that are also some airline's name, or close to one.
 _MAKES = frozenset(
     "cessna piper cirrus beech bonanza baron citation gulfstream falcon challenger hawker lear learjet mooney "  # noqa: SIM905
@@ -33,7 +33,9 @@ def _is_code(key: str) -> bool:
 
 def read_callsign(keys: list[str], text: str, telephony: Telephony) -> Callsign | None:
     """None where the words name no single aircraft, as an airline's name alone does."""
-    keys = [key for key in keys if key not in _WEIGHTS and (key == "a" or key not in SKIPPED)]
+    keys = [key for key in keys if key == "a" or key not in SKIPPED]
+    while keys and keys[-1] in _WEIGHTS:
+        keys.pop()
     if keys[:1] == ["okay"] and text[:2].casefold() == "ok":
         keys[0] = "ok"
     if not keys:

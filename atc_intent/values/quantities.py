@@ -17,6 +17,7 @@ class Said(NamedTuple):
     unit: str | None
     mandarin: bool
     assigned: bool
+    starts_text: bool
     ends_text: bool
 
 
@@ -61,10 +62,11 @@ def _altitude(said: Said) -> tuple[Reading, str]:
         return _whole(str(metres), 50, 15500), "m"
     if (said.unit == "FL" and number < 1000) or (not said.unit and number <= 450):
         # "Level two nine" is a level that lost its last digit, not FL29.
-        if said.assigned and len(digits) == 2 and number % 5:
+        # So is a transmission that opens with a bare "nine zero", but it lost its first.
+        if said.assigned and len(digits) == 2 and (number % 5 or (said.starts_text and not said.unit)):
             raise UnreadableError
         return _whole(digits, 10, 660), "FL"
-    if said.assigned and number % 10:
+    if said.assigned and number % (10 if said.unit else 100):
         raise ImpossibleError
     return _whole(digits, 50, 66000), "ft"
 

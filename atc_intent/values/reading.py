@@ -38,12 +38,15 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
     if value_type in _NUMBERS:
         start, stop = _number_within(keys, start, stop)
         start -= value_type in ("speed", "frequency") and start > 0 and keys[start - 1] in POINTS
+    # A squawk has four digits, so a "for" before three is its first.
+    if value_type == "squawk" and stop - start == 3 and keys[:start][-2:] == ["squawk", "for"]:
+        start -= 1
     context = read_context(value_type, keys, start, stop)
     span = [spans[start - context.before][0], spans[stop + context.after - 1][1]]
     value: Value = {"type": value_type, "value": None, "status": status, "span": span}
     mandarin = _in_mandarin(text, keys[max(0, start - 3) : stop])
     written = text[spans[start][0] : spans[stop - 1][1]]
-    said = Said(keys[start:stop], written, context.unit, mandarin, status == "assigned", stop == len(keys))
+    said = Said(keys[start:stop], written, context.unit, mandarin, status == "assigned", start == 0, stop == len(keys))
     try:
         value["value"], unit = READERS[value_type](said)
     except UnreadableError as problem:
