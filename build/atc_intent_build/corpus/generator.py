@@ -22,8 +22,8 @@ LANGUAGE_SHARES = {"en": 0.8, "zh": 0.2}
 WRITTEN_SHARE = 0.45
 CLAUSE_COUNT_WEIGHTS = (42, 33, 15, 6, 2.5, 1.5)
 _HELD_OUT_ONE_IN = 30
-# Each line of these stands for many real transmissions.
-_COMMON_FILES, _COMMON_REPEATS = ("fragments.txt", "patterns.txt"), 7
+# Each line of this file stands for many real transmissions.
+_COMMON_FILE, _COMMON_REPEATS = "fragments.txt", 7
 _JOINTS = {
     "en": (", ",) * 7 + (". ", ". ", " and ", ", and ", ", then ", ", also "),
     "zh": ("，",) * 9 + ("，然后", "，另外"),
@@ -40,8 +40,8 @@ class Language:
         self.written = [
             line for line in written if (zlib.crc32(line.markup.encode()) % _HELD_OUT_ONE_IN == 0) == held_out
         ]
-        for name in () if held_out else _COMMON_FILES:
-            self.written += read_lines(FOLDER / "written" / code / name) * _COMMON_REPEATS
+        if not held_out:
+            self.written += read_lines(FOLDER / "written" / code / _COMMON_FILE) * _COMMON_REPEATS
         self.clauses: dict[tuple[str, str], list[Line]] = defaultdict(list)
         for intent in INTENTS:
             for line in read_lines(folder / f"{intent}.txt"):

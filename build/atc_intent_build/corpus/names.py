@@ -74,11 +74,12 @@ def airline(voice: Voice) -> tuple[str, str]:
     if voice.chance(0.3):
         name = from_list(voice, "airlines")
         return _designators().get(name, ""), name
-    if voice.chance(0.72):
+    if voice.chance(0.66):
         return voice.rng.choice(_airlines(voice.mandarin))
     if voice.mandarin:
         return "", _invented_mandarin(voice)
-    stem = voice.pick(place(voice), from_list(voice, "nouns"), invented(voice), invented(voice, 3))
+    noun = from_list(voice, "nouns")
+    stem = voice.pick(place(voice), noun, noun, invented(voice), invented(voice, 3))
     return "", voice.pick(
         "{}", "{}", "{}air", "Air {}", "{} Air", "{}jet", "{} Express", "Sky {}", "{} Flight", "{}line", "{}star"
     ).format(stem)

@@ -26,6 +26,8 @@ def _flight_number(voice: Voice) -> tuple[str, str]:
         digits = "0" + digits[1:] if size > 2 and voice.chance(0.06) else digits
     share = 0.0 if voice.mandarin else (0.65, 0.55, 0.2, 0.03)[len(digits) - 1]
     suffix = names.letters(voice, 2 if len(digits) == 1 else rng.randint(1, 2)) if voice.chance(share) else ""
+    # State flights mix letters and digits.
+    suffix += str(rng.randint(1, 9)) if len(suffix) == 1 and voice.chance(0.03) else ""
     said = voice.code(digits, grouped=True)
     tail = suffix if said == digits and voice.chance(0.7) else f" {voice.spelled(suffix)}"
     return (said + tail).strip(), digits + suffix
