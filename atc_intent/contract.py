@@ -7,6 +7,8 @@ import numpy as np
 
 MAX_TOKENS = 128
 MAX_ENGINE_BATCH = 256
+# In one call, without padding. It bounds an engine's memory, and how long it may be silent.
+MAX_CALL_TOKENS = 8192
 PADDING = -1
 ASA_STEPS = 8
 

@@ -12,13 +12,13 @@ import numpy as np
 from atc_intent.callsigns.addressees import Addressees
 from atc_intent.callsigns.hints import parse_hints
 from atc_intent.callsigns.telephony import Telephony
-from atc_intent.contract import MAX_ENGINE_BATCH, Engine
+from atc_intent.contract import Engine
 from atc_intent.labels import NONE, PHASES, PHASES_OF
 from atc_intent.merging import Verdict, merge
 from atc_intent.release import Release
 from atc_intent.routing import OwnParser, Parser, has_several_intents
 from atc_intent.tagging import Tagged, gather
-from atc_intent.tokens import Window, padded, windows
+from atc_intent.tokens import Window, engine_calls, windows
 from atc_intent.words import Words, split_words
 
 if TYPE_CHECKING:
@@ -99,8 +99,12 @@ class Recogniser:
             for multi in (False, True)
         }
         for (reply, hints), tags, multi in zip(accepted, tagged, several, strict=True):
-            reply["route"] = "multi" if multi else "single"
-            self._fill(reply, tags, next(verdicts[multi]), hints)
+            verdict = next(verdicts[multi])
+            try:
+                self._fill(reply, tags, verdict, hints, "multi" if multi else "single")
+            except Exception as problem:
+                # A fault in our rules must not fail the other callers' texts, which share the batch.
+                reply["error"] = {"code": "internal", "message": f"the text could not be read: {problem!r}"}
         return replies
 
     def split(self, text: str) -> Text:
@@ -109,13 +113,10 @@ class Recogniser:
         return Text(text, words, windows(sizes[0] if len(sizes) == 1 else list(map(max, *sizes))))
 
     def _run(self, engine: str, texts: Sequence[Text]) -> Iterator[list[np.ndarray]]:
-        """The engine's outputs for each window of each text, from as few calls as its batch limit allows."""
+        """The engine's outputs for each window of each text."""
         encode = self._vocabularies[engine].encode
-        rows = [encode(text.words.keys[window.read]) for text in texts for window in text.windows]
-        for start in range(0, len(rows), MAX_ENGINE_BATCH):
-            yield from map(
-                list, zip(*self._engines[engine](padded(rows[start : start + MAX_ENGINE_BATCH])), strict=True)
-            )
+        for batch in engine_calls(encode(text.words.keys[window.read]) for text in texts for window in text.windows):
+            yield from map(list, zip(*self._engines[engine](batch), strict=True))
 
     def tag(self, texts: Sequence[Text]) -> list[Tagged]:
         outputs, result = self._run("ssran", texts), []
@@ -144,10 +145,11 @@ class Recogniser:
                 totals = list(map(max, totals, steps[: count + 1].sum(0).clip(max=1).tolist()))
             yield Verdict(list(intents), dict(zip(names, totals, strict=True)), ran_out)
 
-    def _fill(self, reply: Reply, tagged: Tagged, verdict: Verdict, hints: list[str]) -> None:
+    def _fill(self, reply: Reply, tagged: Tagged, verdict: Verdict, hints: list[str], route: str) -> None:
         addressees = Addressees(tagged, self._telephony, hints)
         instructions, reasons = merge(tagged, verdict, addressees, self._release.calibration)
         intents = list(dict.fromkeys(instruction["intent"] for instruction in instructions))
+        reply["route"] = route
         reply["speaker"] = tagged.speaker
         reply["review_reasons"] = sorted({*reasons, *addressees.reasons})
         reply["review"] = bool(reply["review_reasons"])

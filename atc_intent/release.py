@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from atc_intent.callsigns.telephony import read_rows
+from atc_intent.contract import ENGINES
 from atc_intent.labels import Labels
 from atc_intent.merging import Calibration
 from atc_intent.tokens import Vocabulary
@@ -37,6 +38,11 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def _needed_files(manifest: dict[str, Any]) -> set[str]:
+    tokenizers = (manifest["engines"][engine]["tokenizer"] for engine in ENGINES)
+    return {TELEPHONY, *tokenizers, *(f"{engine}.{kind}" for engine in ENGINES for kind in ("onnx", "safetensors"))}
+
+
 @dataclass(frozen=True)
 class Release:
     folder: Path
@@ -53,7 +59,11 @@ class Release:
             for name, expected in manifest["checksums"].items():
                 if Path(name).name != name or checksum(folder / name) != expected:
                     raise ReleaseError(f"{folder / name} does not match its checksum: it is damaged or half copied")
-        except (OSError, KeyError, TypeError, json.JSONDecodeError, UnicodeDecodeError) as problem:
+            if unlisted := _needed_files(manifest) - manifest["checksums"].keys():
+                raise ReleaseError(f"the manifest of {folder} has no checksum for {', '.join(sorted(unlisted))}")
+            if type(manifest["release"]) is not int or not 0 < manifest["release"] < 2**31:
+                raise ReleaseError(f"{folder} has the number {manifest['release']!r}, and needs a whole one above 0")
+        except (OSError, KeyError, TypeError, AttributeError, json.JSONDecodeError, UnicodeDecodeError) as problem:
             raise ReleaseError(f"{folder} is not a whole release: {problem}") from None
         return cls(folder.resolve(), manifest)
 

@@ -1,6 +1,6 @@
 """Turns words into an engine's token ids, in windows that fit it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from tokenizers import Tokenizer
 
-from atc_intent.contract import MAX_TOKENS, PADDING
+from atc_intent.contract import MAX_CALL_TOKENS, MAX_ENGINE_BATCH, MAX_TOKENS, PADDING
 from atc_intent.words import respell
 
 # The models see this much of one word; the rules that read values see all of it.
@@ -58,6 +58,20 @@ def windows(sizes: Sequence[int]) -> list[Window]:
         result.append(Window(slice(start, stop), slice(kept, keep)))
         start, kept = int(np.searchsorted(ends, ends[stop - 1] - _OVERLAP)), keep
     return result
+
+
+def engine_calls(rows: Iterable[list[int]]) -> Iterator[np.ndarray]:
+    """As few padded batches as the engines' limits allow."""
+    batch: list[list[int]] = []
+    tokens = 0
+    for row in rows:
+        if len(batch) == MAX_ENGINE_BATCH or tokens + len(row) > MAX_CALL_TOKENS:
+            yield padded(batch)
+            batch, tokens = [], 0
+        batch.append(row)
+        tokens += len(row)
+    if batch:
+        yield padded(batch)
 
 
 def padded(rows: Sequence[Sequence[int]]) -> np.ndarray:

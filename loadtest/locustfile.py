@@ -8,7 +8,7 @@ from locust import LoadTestShape, events
 from locust.env import Environment
 from locust.runners import WorkerRunner
 
-from atc_intent.serving.server import LOOPBACK
+from atc_intent.serving.settings import LOOPBACK
 from atc_intent_loadtest import traffic
 from atc_intent_loadtest.objectives import add_objectives, verdict
 from atc_intent_loadtest.scenarios import SCENARIOS

@@ -11,6 +11,13 @@ from atc_intent.serving.server import Server
 from atc_intent_client import Client
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_repository_in_the_home_folder(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def release():
     return Release.bundled()

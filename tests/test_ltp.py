@@ -11,7 +11,8 @@ from atc_intent.engines.cpu import cpu_engines
 from atc_intent.ltp_parser import LtpParser
 from atc_intent.recogniser import MAX_CHARACTERS, Recogniser
 from atc_intent.release import Release
-from atc_intent.serving.server import Server, Settings
+from atc_intent.serving.server import Server
+from atc_intent.serving.settings import Settings
 from atc_intent.tagging import Tagged
 from atc_intent.words import split_words
 from atc_intent_client import Client

@@ -74,7 +74,7 @@ def test_no_server_is_an_unavailable_error():
     with socket.socket() as bound_but_deaf:
         bound_but_deaf.bind(("127.0.0.1", 0))
         with Client(f"127.0.0.1:{bound_but_deaf.getsockname()[1]}") as client, pytest.raises(UnavailableError):
-            client.parse("roger", timeout=2)
+            client.parse("roger", timeout=0.5)
 
 
 def test_a_client_cannot_unload_models(server):
@@ -115,5 +115,5 @@ def test_serve_says_when_it_is_ready_and_leaves_nothing_behind(command, tmp_path
         finally:
             process.send_signal(signal.SIGTERM)
         assert process.wait(60) == 0
-    assert not scratch.exists()
+    assert not list(tmp_path.iterdir())
     assert not list(Path("/dev/shm").glob(f"{scratch.name}*"))

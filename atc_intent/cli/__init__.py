@@ -1,13 +1,14 @@
 """The `atc-intent` command."""
 
 import argparse
+import logging
 import os
 import signal
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from atc_intent.cli import bench, compile, evaluate, parse, review, serve, train
+from atc_intent.cli import bench, compile, evaluate, parse, release, review, serve, train
 from atc_intent.serving.installation import ServerError
 from atc_intent_client import ClientError
 
@@ -17,6 +18,7 @@ _COMMANDS = {
     "review": review,
     "train": train,
     "evaluate": evaluate,
+    "release": release,
     "compile": compile,
     "bench": bench,
 }
@@ -31,6 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_options(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    logging.getLogger("atc_intent").addHandler(logging.StreamHandler())
+    logging.getLogger("atc_intent").setLevel(logging.INFO)
     # As Ctrl-C does, these unwind the stack, which stops an embedded Triton.
     for stop in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(stop, signal.default_int_handler)

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from atc_intent.release import Release
+from atc_intent.serving.settings import Settings
 from atc_intent.serving.staging import stage
 
 
@@ -40,7 +41,7 @@ def run(options: argparse.Namespace) -> int:
         plans = cached_plans(options.plan_cache, release, Builder.for_rtx(options.rtx.upper()))
     output.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".partial-", dir=output.parent) as scratch:
-        stage(Path(scratch, "linked"), release, {}, plans)
+        stage(Path(scratch, "linked"), [release], Settings(release, plans=lambda _: plans))
         # The copy follows the links, so the repository outlives the cache.
         shutil.copytree(Path(scratch, "linked"), Path(scratch, "whole")).rename(output)
     caveat = " Its plans have not been run, and Triton cannot load those of TensorRT for RTX." if options.rtx else ""

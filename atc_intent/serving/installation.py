@@ -82,6 +82,8 @@ def _environment() -> dict[str, str]:
         # Each model is a process of its own; pools of idle threads in each would only cost memory.
         "OPENBLAS_NUM_THREADS": "1",
         "TOKENIZERS_PARALLELISM": "false",
+        # A new __pycache__ makes Triton take a loaded version for changed, and load it again.
+        "PYTHONDONTWRITEBYTECODE": "1",
     }
     # With PYTHONHOME set, the backend starts an isolated interpreter that ignores PYTHONPATH.
     environment.pop("PYTHONHOME", None)

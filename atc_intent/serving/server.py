@@ -1,47 +1,24 @@
-"""Runs a real Triton as a child process."""
+"""The supervisor: keeps a real Triton answering, on the same ports, with the releases that it was given."""
 
 import contextlib
+import logging
 import os
-import secrets
-import signal
 import socket
-import subprocess
-import tempfile
+import threading
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Self
+from dataclasses import replace
+from typing import Any, Self
 
-from atc_intent.callsigns.telephony import read_rows
 from atc_intent.release import Release
-from atc_intent.serving.installation import ServerError, find_triton
-from atc_intent.serving.staging import MODELS, stage
-from atc_intent_client import Client, ClientError, UnavailableError
+from atc_intent.serving.health import answering_probes
+from atc_intent.serving.installation import ServerError
+from atc_intent.serving.settings import LOOPBACK, Settings
+from atc_intent.serving.triton import Triton
 
-LOOPBACK = "127.0.0.1"
-# Whoever can load a model can run code, so these APIs take a key that only this process knows.
-_CLOSED_APIS = "model-repository,shared-memory,logging,trace"
-_START_SECONDS = 120
-# Several intents, then one, so that every engine has answered before the server counts as ready.
-_PROBES = ("turn left heading two four zero descend flight level eight zero", "cleared to land")
-
-
-@dataclass(frozen=True)
-class Settings:
-    """A port of 0 is any free one. HTTP and metrics have no TLS, and stay on loopback whatever `host` is."""
-
-    release: Release = field(default_factory=Release.bundled)
-    host: str = LOOPBACK
-    grpc_port: int = 0
-    http_port: int = 0
-    metrics_port: int = 0
-    telephony: Path | None = None
-    ltp: Path | None = None
-    # A folder of TensorRT plans that have passed the parity gate. Without it, the engines run on the CPU.
-    plans: Path | None = None
-    # Edits the staged model repository before Triton loads it. The benchmark swaps its peers in this way.
-    restage: Callable[[Path], None] | None = None
+_WATCH_SECONDS = 0.1
+_LONGEST_PAUSE = 30
+log = logging.getLogger(__name__)
 
 
 class Server:
@@ -49,12 +26,27 @@ class Server:
 
     def __init__(self, settings: Settings | None = None) -> None:
         self.settings = settings or Settings()
-        self._cleanup = contextlib.ExitStack()
+        # The live one first.
+        self.releases = [release for release in (self.settings.release, self.settings.standby) if release]
+        self.is_ready = False
+        self._stopping, self._switching = threading.Event(), threading.Lock()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> Self:
-        with contextlib.ExitStack() as self._cleanup:
-            self._start()
-            self._cleanup = self._cleanup.pop_all()
+        self.settings = settings = _with_claimed_ports(self.settings)
+        self.grpc_port, self.http_port, self.metrics_port, self.health_port = (
+            port for _, port in settings.addresses().values()
+        )
+        probes = {"/ready": lambda: self.is_ready, "/live": lambda: self._watcher.is_alive() or not self._watcher.ident}
+        with contextlib.ExitStack() as cleanup:
+            cleanup.enter_context(answering_probes(settings.addresses()["health"], probes))
+            self._triton = Triton(settings)
+            cleanup.callback(lambda: self._triton.kill())
+            self._triton.start(self.releases, self._stopping.is_set)
+            self.is_ready = True
+            self._watcher.start()
+            cleanup.callback(self._stop_watching)
+            self._cleanup = cleanup.pop_all()
         return self
 
     def __exit__(self, *_exception: object) -> None:
@@ -65,99 +57,85 @@ class Server:
         return f"{LOOPBACK if self.settings.host == '0.0.0.0' else self.settings.host}:{self.grpc_port}"
 
     def wait(self) -> None:
-        """Blocks for as long as Triton runs."""
-        self._process.wait()
-        raise self._failure(f"Triton stopped with status {self._process.returncode}")
+        """Blocks until a signal interrupts it."""
+        self._watcher.join()
+        raise ServerError("the supervisor has stopped")
 
-    def _start(self) -> None:
-        settings = self.settings
-        wanted = {
-            "grpc": (settings.host, settings.grpc_port),
-            "http": (LOOPBACK, settings.http_port),
-            "metrics": (LOOPBACK, settings.metrics_port),
-        }
-        ports = _claim_ports(wanted)
-        self.grpc_port, self.http_port, self.metrics_port = ports.values()
-        scratch = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="atc-intent-")))
-        triton = find_triton(scratch, tensorrt=settings.plans is not None)
-        stage(scratch / "models", settings.release, _router_options(settings), settings.plans)
-        if settings.restage:
-            settings.restage(scratch / "models")
-        self._log, self._region_prefix, key = scratch / "triton.log", f"{scratch.name}-", secrets.token_hex(16)
-        arguments = [
-            f"--model-repository={scratch / 'models'}",
-            "--model-control-mode=explicit",
-            *(f"--load-model={model}" for model in MODELS),
-            "--disable-auto-complete-config",
-            *(f"--{api}-address={host}" for api, (host, _) in wanted.items()),
-            *(f"--{api}-port={port}" for api, port in ports.items()),
-            f"--grpc-restricted-protocol={_CLOSED_APIS}:admin-key={key}",
-            f"--http-restricted-api={_CLOSED_APIS}:admin-key={key}",
-            f"--backend-config=python,shm-region-prefix-name={self._region_prefix}",
-            "--allow-gpu-metrics=false",
-        ]
-        with self._log.open("wb") as log:
-            # In a session of its own, Ctrl-C reaches us alone, and we stop Triton in order.
-            self._process = subprocess.Popen(
-                triton.command + arguments,
-                env=triton.environment,
-                # The backend imports from its working folder first.
-                cwd=scratch,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        self._cleanup.callback(self._stop)
-        self._await_answers()
+    def drain(self) -> None:
+        """Refuses new requests, and answers those in flight."""
+        self._stop_watching()
+        self._triton.drain()
 
-    def _await_answers(self) -> None:
-        """Triton's own readiness flag can be true while every request fails, so ask for a real answer."""
-        deadline, problem = time.monotonic() + _START_SECONDS, "no answer"
-        while self._process.poll() is None and time.monotonic() < deadline:
+    def make_live(self, release: Release, commit: Callable[[], None]) -> None:
+        """Loads and warms `release`, calls `commit`, and switches. The release before it stays loaded."""
+        triton, before = self._triton, self.releases
+        if not self.is_ready:
+            raise ServerError("the server is restarting or stopping: try again")
+        try:
+            if release not in before:
+                triton.load([*before, release])
+            with self._switching:
+                if triton is not self._triton or not self.is_ready:
+                    raise ServerError("the server restarted or stopped meanwhile: try again")
+                commit()
+                self.releases = [release, before[0]]
+                self._switch(triton, [release, *(other for other in before if other != release)])
+        finally:
+            # Where this Triton has died, the next one starts with the right releases.
+            with contextlib.suppress(ServerError):
+                triton.load(self.releases) if triton is self._triton and self.is_ready else None
+
+    def _switch(self, triton: Triton, releases: list[Release]) -> None:
+        try:
+            triton.switch(releases)
+        except (ServerError, OSError) as problem:
+            # The change is committed, so a new Triton completes it.
+            log.warning("Could not switch to release %d: %s", releases[0].number, problem)
+            triton.kill()
+
+    def _stop_watching(self) -> None:
+        self._stopping.set()
+        self.is_ready = False
+        self._watcher.join()
+        self.is_ready = False
+
+    def _watch(self) -> None:
+        while not self._stopping.wait(_WATCH_SECONDS):
+            if fault := self._triton.fault():
+                self.is_ready = False
+                log.warning("Restarting Triton: %s", fault)
+                self._restart()
+
+    def _restart(self) -> None:
+        began, pause = time.monotonic(), 0.5
+        while not self._stopping.is_set():
+            # First, as a switch that hangs in this Triton holds the lock.
+            self._triton.kill()
             try:
-                with Client(self.url) as client:
-                    client.parse_many(_PROBES)
-                return
-            except UnavailableError as error:
-                problem = str(error)
-                time.sleep(0.05)
-            except ClientError as error:
-                raise self._failure(f"Triton started, but cannot answer: {error}") from None
-        raise self._failure(
-            "Triton could not start" if self._process.poll() is not None else f"Triton is not ready: {problem}"
-        )
-
-    def _failure(self, summary: str) -> ServerError:
-        lines = self._log.read_text(errors="replace").splitlines()
-        errors = [line for line in lines if line.startswith(("E", "error")) or "error while loading" in line]
-        return ServerError("\n".join([f"{summary}. From its log:", *(line[:400] for line in (errors or lines)[-3:])]))
-
-    def _stop(self) -> None:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
-        for region in Path("/dev/shm").glob(f"{self._region_prefix}*"):
-            region.unlink(missing_ok=True)
+                with self._switching:
+                    self._triton = Triton(self.settings)
+                    self._triton.start(self.releases, self._stopping.is_set)
+            except (ServerError, OSError, ValueError) as problem:
+                log.warning("Trying again in %g s: %s", pause, problem)
+                # The standby must not keep the live release from starting.
+                self.releases = self.releases[: 1 if pause > 1 else None]
+                self._stopping.wait(pause)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+            else:
+                self.is_ready = True
+                return log.warning("Triton answers again, after %.1f s", time.monotonic() - began)
 
 
-def _router_options(settings: Settings) -> dict[str, str]:
-    if settings.telephony:
-        read_rows(settings.telephony)
-    paths = {"telephony": settings.telephony, "ltp": settings.ltp}
-    return {name: str(path.resolve(strict=True)) for name, path in paths.items() if path}
-
-
-def _claim_ports(wanted: dict[str, tuple[str, int]]) -> dict[str, int]:
-    ports = {}
+def _with_claimed_ports(settings: Settings) -> Settings:
+    ports: dict[str, Any] = {}
     with contextlib.ExitStack() as sockets:
-        for api, address in wanted.items():
+        for api, address in settings.addresses().items():
             try:
-                ports[api] = sockets.enter_context(socket.create_server(address)).getsockname()[1]
+                ports[f"{api}_port"] = sockets.enter_context(socket.create_server(address)).getsockname()[1]
             except (OSError, OverflowError) as problem:
                 number = getattr(problem, "errno", None) or 0
                 cause = os.strerror(number) if number > 0 else problem
                 raise ServerError(
                     f"cannot listen on {address[0]}:{address[1]}: {cause}. Choose another with --{api}-port"
                 ) from None
-    return ports
+    return replace(settings, **ports)

@@ -1,7 +1,7 @@
-"""Lays out the folder that Triton loads, from the bundled model definitions and one release."""
+"""Lays out the folder that Triton loads, from the bundled model definitions and the releases to serve."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 
 from google.protobuf import text_format
@@ -9,8 +9,10 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig, ModelInstanceGroup
 
 from atc_intent.contract import ASA_STEPS, ENGINES, Column
 from atc_intent.release import BUNDLED_REPOSITORY, Release
-from atc_intent.serving.layout import ENSEMBLE, RELEASES, ROUTER
+from atc_intent.serving.layout import ENSEMBLE, LIVE, RELEASES, ROUTER
+from atc_intent.serving.settings import Settings
 
+# Each after those that it calls.
 MODELS = (*ENGINES, ROUTER, ENSEMBLE)
 
 
@@ -22,26 +24,50 @@ def plan_path(plans: Path, engine: str) -> Path:
     return plans / f"{engine}.plan"
 
 
-def stage(folder: Path, release: Release, router_options: Mapping[str, str], plans: Path | None = None) -> None:
-    """With `plans`, the engines run on the tensorrt backend. The release and the plans are linked, not copied."""
-    (folder / RELEASES).mkdir(parents=True)
-    (folder / RELEASES / str(release.number)).symlink_to(release.folder)
+def stage(folder: Path, releases: Sequence[Release], settings: Settings) -> None:
+    """The first release is the live one. Releases and plans are linked, not copied.
+
+    Only what differs is written: Triton reloads a version whose files have changed.
+    """
+    (folder / RELEASES).mkdir(parents=True, exist_ok=True)
+    for release in releases:
+        if not (folder / RELEASES / str(release.number)).is_symlink():
+            _add_version(folder, release, settings)
+    (folder / ENSEMBLE / "1").mkdir(parents=True, exist_ok=True)
     for model in MODELS:
-        config = bundled_config(model)
-        if model == ENSEMBLE:
-            config.ensemble_scheduling.step[0].model_version = release.number
-        else:
-            config.version_policy.specific.versions[:] = [release.number]
-        for key, value in router_options.items() if model == ROUTER else ():
-            config.parameters[key].string_value = value
-        version = folder / model / str(1 if model == ENSEMBLE else release.number)
+        path, text = folder / model / "config.pbtxt", text_format.MessageToString(_config(model, releases, settings))
+        if not path.exists() or path.read_text() != text:
+            path.write_text(text)
+    (draft := folder / RELEASES / f".{LIVE}").symlink_to(str(releases[0].number))
+    draft.replace(folder / RELEASES / LIVE)
+
+
+def _add_version(folder: Path, release: Release, settings: Settings) -> None:
+    plans = settings.plans(release) if settings.plans else None
+    for model in (*ENGINES, ROUTER):
+        version = folder / model / str(release.number)
         if plans and model in ENGINES:
-            _use_tensorrt(config, release)
             version.mkdir(parents=True)
-            (version / config.default_model_filename).symlink_to(plan_path(plans, model).resolve(strict=True))
+            (version / "model.plan").symlink_to(plan_path(plans, model).resolve(strict=True))
         else:
             shutil.copytree(BUNDLED_REPOSITORY / model / "1", version, ignore=shutil.ignore_patterns("__pycache__"))
-        (folder / model / "config.pbtxt").write_text(text_format.MessageToString(config))
+    (folder / RELEASES / str(release.number)).symlink_to(release.folder)
+
+
+def _config(model: str, releases: Sequence[Release], settings: Settings) -> ModelConfig:
+    config = bundled_config(model)
+    if model == ENSEMBLE:
+        config.ensemble_scheduling.step[0].model_version = releases[0].number
+        return config
+    config.version_policy.specific.versions[:] = sorted(release.number for release in releases)
+    if model == ROUTER:
+        config.dynamic_batching.default_queue_policy.max_queue_size = settings.max_queue
+        for name, path in {"telephony": settings.telephony, "ltp": settings.ltp}.items():
+            if path:
+                config.parameters[name].string_value = str(path.resolve(strict=True))
+    elif settings.plans:
+        _use_tensorrt(config, releases[0])
+    return config
 
 
 def _use_tensorrt(config: ModelConfig, release: Release) -> None:

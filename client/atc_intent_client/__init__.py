@@ -3,11 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from atc_intent_client.errors import ClientError, DeadlineError, RequestError, UnavailableError
+from atc_intent_client.errors import ClientError, DeadlineError, OverloadedError, RequestError, UnavailableError
 from atc_intent_client.reply import Instruction, Reply, Value
 
 if TYPE_CHECKING:
-    from atc_intent_client.client import AsyncClient, Client
+    from atc_intent_client.client import AsyncClient, Client, Tls
 
 __all__ = [
     "AsyncClient",
@@ -15,8 +15,10 @@ __all__ = [
     "ClientError",
     "DeadlineError",
     "Instruction",
+    "OverloadedError",
     "Reply",
     "RequestError",
+    "Tls",
     "UnavailableError",
     "Value",
 ]

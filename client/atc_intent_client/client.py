@@ -1,24 +1,50 @@
 """The blocking and the asyncio client."""
 
+import asyncio
+import time
 from collections.abc import Iterable, Sequence
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import tritonclient.grpc
 import tritonclient.grpc.aio
+from tritonclient.utils import InferenceServerException
 
-from atc_intent_client.protocol import replies, requests, typed_errors
+from atc_intent_client.channel import Tls, channel_arguments
+from atc_intent_client.protocol import replies, requests
 from atc_intent_client.reply import Reply
+from atc_intent_client.retrying import Attempts
 
 DEFAULT_URL = "127.0.0.1:8001"
 DEFAULT_TIMEOUT = 30.0
 
 
-class Client:
-    """Safe to share between threads. `timeout` is in seconds, for a whole call."""
+class _Connection:
+    _TRITON: ClassVar[Any]
 
-    def __init__(self, url: str = DEFAULT_URL, *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.url, self.timeout = url, timeout
-        self._triton = tritonclient.grpc.InferenceServerClient(url)
+    def __init__(
+        self,
+        url: str = DEFAULT_URL,
+        *,
+        timeout: float = DEFAULT_TIMEOUT,
+        release: int | None = None,
+        tls: Tls | None = None,
+        retry: bool = True,
+    ) -> None:
+        """Calls take turns among the replicas in `url`: "HOST:PORT,HOST:PORT", or all the addresses of one name.
+
+        `timeout` is in seconds, for a whole call with its retries. `release` pins a loaded release.
+        """
+        self.url, self.timeout, self.release, self.retry = url, timeout, release, retry
+        self._triton = self._TRITON(**channel_arguments(url, tls))
+
+    def _attempts(self, timeout: float | None) -> Attempts:
+        return Attempts(self.url, self.timeout if timeout is None else timeout, retry=self.retry, release=self.release)
+
+
+class Client(_Connection):
+    """Safe to share between threads."""
+
+    _TRITON = tritonclient.grpc.InferenceServerClient
 
     def parse(self, text: str | bytes, *, callsigns: Sequence[str] = (), timeout: float | None = None) -> Reply:
         """`callsigns` are the aircraft on frequency; they complete short call signs."""
@@ -28,9 +54,15 @@ class Client:
         self, texts: Iterable[str | bytes], *, callsigns: Sequence[str] = (), timeout: float | None = None
     ) -> list[Reply]:
         """One reply for each text, in order."""
-        calls = requests(texts, callsigns, self.timeout if timeout is None else timeout)
-        with typed_errors(self.url):
-            return [reply for call in calls for reply in replies(self._triton.infer(**call))]
+        attempts = self._attempts(timeout)
+        return [reply for request in requests(texts, callsigns, self.release) for reply in self._ask(request, attempts)]
+
+    def _ask(self, request: dict[str, Any], attempts: Attempts) -> list[Reply]:
+        while True:
+            try:
+                return replies(self._triton.infer(**request, client_timeout=attempts.seconds_left()))
+            except InferenceServerException as failure:
+                time.sleep(attempts.pause_after(failure))
 
     def close(self) -> None:
         self._triton.close()
@@ -42,12 +74,10 @@ class Client:
         self.close()
 
 
-class AsyncClient:
+class AsyncClient(_Connection):
     """`Client` for asyncio. Create it inside the running loop."""
 
-    def __init__(self, url: str = DEFAULT_URL, *, timeout: float = DEFAULT_TIMEOUT) -> None:
-        self.url, self.timeout = url, timeout
-        self._triton = tritonclient.grpc.aio.InferenceServerClient(url)
+    _TRITON = tritonclient.grpc.aio.InferenceServerClient
 
     async def parse(self, text: str | bytes, *, callsigns: Sequence[str] = (), timeout: float | None = None) -> Reply:
         return (await self.parse_many([text], callsigns=callsigns, timeout=timeout))[0]
@@ -55,9 +85,15 @@ class AsyncClient:
     async def parse_many(
         self, texts: Iterable[str | bytes], *, callsigns: Sequence[str] = (), timeout: float | None = None
     ) -> list[Reply]:
-        calls = requests(texts, callsigns, self.timeout if timeout is None else timeout)
-        with typed_errors(self.url):
-            return [reply for call in calls for reply in replies(await self._triton.infer(**call))]
+        attempts, calls = self._attempts(timeout), requests(texts, callsigns, self.release)
+        return [reply for request in calls for reply in await self._ask(request, attempts)]
+
+    async def _ask(self, request: dict[str, Any], attempts: Attempts) -> list[Reply]:
+        while True:
+            try:
+                return replies(await self._triton.infer(**request, client_timeout=attempts.seconds_left()))
+            except InferenceServerException as failure:
+                await asyncio.sleep(attempts.pause_after(failure))
 
     async def close(self) -> None:
         await self._triton.close()

@@ -6,11 +6,15 @@ class ClientError(Exception):
 
 
 class UnavailableError(ClientError):
-    """No server answers at the address."""
+    """No server answered at the address."""
+
+
+class OverloadedError(UnavailableError):
+    """The server's queue was full."""
 
 
 class DeadlineError(ClientError):
-    """The call's timeout passed."""
+    """The call's timeout passed while a server had the request."""
 
 
 class RequestError(ClientError):

@@ -7,10 +7,11 @@ from tritonclient.grpc import InferenceServerClient, InferInput
 from atc_intent.contract import ENGINES, INPUT, OUTPUTS
 from atc_intent.release import Release
 from atc_intent.serving.installation import ServerError, container_binary
-from atc_intent.serving.server import Server, Settings
+from atc_intent.serving.server import Server
+from atc_intent.serving.settings import Settings
 from atc_intent_build.gpu.builder import PROFILE
 from atc_intent_build.gpu.device import GpuError, find_gpu
-from atc_intent_build.gpu.plans import checked_plans
+from atc_intent_build.gpu.plans import plan_source
 from atc_intent_client import Client
 
 
@@ -22,7 +23,7 @@ def server(tmp_path_factory):
     except (GpuError, ServerError) as problem:
         pytest.skip(str(problem))
     release = Release.bundled()
-    with Server(Settings(release, plans=checked_plans(tmp_path_factory.mktemp("plans"), release))) as server:
+    with Server(Settings(release, plans=plan_source(tmp_path_factory.mktemp("plans")))) as server:
         yield server
 
 

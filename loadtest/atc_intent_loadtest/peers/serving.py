@@ -10,7 +10,8 @@ from tritonclient.grpc.model_config_pb2 import ModelConfig
 
 from atc_intent.contract import ENGINES
 from atc_intent.serving.layout import ENSEMBLE, ROUTER
-from atc_intent.serving.server import Server, Settings
+from atc_intent.serving.server import Server
+from atc_intent.serving.settings import Settings
 from atc_intent_client.protocol import ROWS_PER_REQUEST
 from atc_intent_loadtest.effort import CORES
 

@@ -1,0 +1,1 @@
+"""Takes new releases into a running server, and back out."""
