@@ -10,7 +10,7 @@ _LISTED = re.compile(r"[0-9A-Z]{2,10}")
 
 
 def parse_hints(listed: str) -> list[str]:
-    callsigns = re.split(r"[\s,;]+", listed.strip(" \t\r\n,;").upper().replace("-", "")) if listed.strip() else []
+    callsigns = re.findall(r"[^\s,;]+", listed.upper().replace("-", ""))
     for callsign in callsigns:
         if not _LISTED.fullmatch(callsign):
             raise ValueError(

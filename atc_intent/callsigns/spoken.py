@@ -38,6 +38,9 @@ def read_callsign(keys: list[str], text: str, telephony: Telephony) -> Callsign 
         keys.pop()
     if keys[:1] == ["okay"] and text[:2].casefold() == "ok":
         keys[0] = "ok"
+    # In BAW1FT and N42KT the last letters are no unit.
+    if keys[-1:] in (["feet"], ["knots"]) and (letters := re.search(r"\d ?([fk]t)\b", text, re.IGNORECASE)):
+        keys[-1:] = letters[1].lower()
     if not keys:
         return None
     if re.fullmatch(r"[A-Za-z]{1,2}-[A-Za-z]{3,4}", text):
@@ -82,5 +85,5 @@ def _with_number(designator: str, keys: list[str]) -> Callsign | None:
     # A word that is neither a number nor letters is the stump of one that was cut off.
     if len(keys) == 1 and len(keys[0]) == 2 and keys[0].isalpha() and keys[0].isascii():
         return None
-    number = "".join(part for part in spell(keys) if part.isdecimal() or (len(part) <= 2 and part.isascii()))
+    number = "".join(part for part in spell(keys) if re.fullmatch("[0-9]+|[0-9A-Z]{1,2}", part))
     return Callsign(designator, number) if number else None
