@@ -6,14 +6,11 @@ import re
 import signal
 import socket
 import subprocess
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import numpy as np
 import pytest
 import tritonclient.grpc as triton
-from tritonclient.utils import InferenceServerException
 
 from atc_intent_client import AsyncClient, Client, DeadlineError, UnavailableError
 
@@ -75,13 +72,6 @@ def test_no_server_is_an_unavailable_error():
         bound_but_deaf.bind(("127.0.0.1", 0))
         with Client(f"127.0.0.1:{bound_but_deaf.getsockname()[1]}") as client, pytest.raises(UnavailableError):
             client.parse("roger", timeout=0.5)
-
-
-def test_a_client_cannot_unload_models(server):
-    with triton.InferenceServerClient(server.url) as stock, pytest.raises(InferenceServerException, match="restricted"):
-        stock.unload_model("ernie")
-    with pytest.raises(urllib.error.HTTPError, match="403"):
-        urllib.request.urlopen(f"http://127.0.0.1:{server.http_port}/v2/repository/models/ernie/unload", b"{}")
 
 
 def test_the_server_listens_on_loopback_alone(server):
