@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test test-gpu
+.PHONY: demo test test-gpu drills
 
 demo: .venv/serving.installed
 	$(BIN)/atc-intent parse demo/transmissions.txt
@@ -16,6 +16,9 @@ test: .venv/development.installed
 
 test-gpu: .venv/development.installed
 	$(BIN)/pytest tests/gpu
+
+drills: .venv/development.installed
+	$(BIN)/python -m atc_intent_loadtest.drills
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv

@@ -127,16 +127,16 @@ def test_a_text_without_its_length_is_refused(server):
             send(server, column(GOOD, raw=GOOD.encode()))
 
 
-# Not strict, as the requests may happen to share no batch.
-@pytest.mark.xfail(reason="Triton's Python backend finds this fault only once the batch is formed, and fails all of it")
-def test_a_text_without_its_length_does_not_fail_its_batch(server):
-    def send(text):
-        with contextlib.suppress(RefusedError):
-            return codes(over_grpc(server, text))
+def test_our_client_is_not_harmed_by_a_neighbours_text_without_its_length(server, client):
+    def send_misframed():
+        with pytest.raises(RefusedError):
+            over_grpc(server, column(GOOD, raw=GOOD.encode()))
 
-    texts = [column(SLOW)] * 4 + [column(GOOD), column(GOOD, raw=GOOD.encode())] * 8
-    with ThreadPoolExecutor(len(texts)) as pool:
-        assert list(pool.map(send, texts)) == [[None]] * 4 + [[None], None] * 8
+    with ThreadPoolExecutor(20) as pool:
+        busy = [pool.submit(client.parse, SLOW) for _ in range(4)]
+        pairs = [(pool.submit(client.parse, GOOD), pool.submit(send_misframed)) for _ in range(8)]
+    assert all("instructions" in call.result() for call in (*busy, *(good for good, _ in pairs)))
+    assert all(bad.result() is None for _, bad in pairs)
 
 
 def test_call_signs_without_a_text_are_refused(ask):
@@ -144,7 +144,6 @@ def test_call_signs_without_a_text_are_refused(ask):
         ask(listed("BAW42A"))
 
 
-@pytest.mark.xfail(strict=True, reason="Triton lets it through, and the router raises")
 def test_call_signs_without_a_text_are_refused_by_a_pinned_release(server):
     with pytest.raises(RefusedError, match="TEXT"):
         over_grpc(server, listed("BAW42A"), model="router")

@@ -128,7 +128,7 @@ def test_the_best_epoch_on_dev_is_tested_once_even_after_an_interruption(tmp_pat
     script, epochs = [10, 30, None, 20, 77], []
 
     def scripted(model, split):
-        epochs.append(int(model.rows_seen) // 2)
+        epochs.append(int(model.rows_seen) // (2 * (1 + mix_slu._COPIES)))
         if (overall := script.pop(0)) is None:
             raise RuntimeError("interrupted")
         return SluScores(0, 0, overall)

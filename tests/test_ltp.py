@@ -79,7 +79,7 @@ def copy(checkpoint, tmp_path):
 
 
 def relations(parser, text):
-    return parser.relations([Tagged(text, split_words(text), [], [], [], [], "unknown", 0)])[0]
+    return parser.relations([Tagged(text, split_words(text), [], [], [], [], "unknown", 0, {})])[0]
 
 
 def test_the_relations_are_those_of_the_checkpoint(parser):
@@ -119,7 +119,7 @@ def test_odd_texts_parse_without_a_coordination(parser, text):
 
 def test_a_missing_package_names_the_extra(checkpoint, monkeypatch):
     monkeypatch.setitem(sys.modules, "ltp.nerual", None)
-    with pytest.raises(ImportError, match=r"atc-intent\[ltp\]"):
+    with pytest.raises(ImportError, match=r"pip install .*\[ltp\]"):
         LtpParser(checkpoint)
 
 

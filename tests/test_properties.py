@@ -9,7 +9,7 @@ from itertools import pairwise
 import jsonschema
 import orjson
 import pytest
-from hypothesis import HealthCheck, assume, example, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from atc_intent.callsigns.hints import parse_hints
@@ -24,10 +24,8 @@ from atc_intent.values.numbers import (
     ALPHABET,
     ENGLISH_DIGITS,
     EVERYDAY_DIGITS,
-    POINTS,
     RADIO_DIGITS,
     read_number,
-    whole_word,
 )
 from atc_intent.values.reading import read_value
 from atc_intent.words import normal_form, split_words
@@ -72,11 +70,6 @@ TEXTS = joined(st.one_of(NUMBERS, NAMES, PHRASES, ODDITIES), 20) | joined(NUMBER
 WRITTEN = st.from_regex(r"(BAW|DAL|CCA|N|G|OK)?[0-9]{1,4}[A-Z]{0,2}|GABCD", fullmatch=True)
 HINTS = st.lists(WRITTEN, max_size=3)
 CHANCES = st.sampled_from([1.0, 0.995, 0.7, 0.5, 0.0])
-
-
-def meets_the_heading_fault(keys):
-    """Remove this once test_a_scrap_of_a_value_is_unreadable passes."""
-    return any(whole_word(key) in POINTS or re.fullmatch(r"\.\d", key) for key in keys)
 
 
 def with_words(texts):
@@ -174,15 +167,12 @@ def test_any_words_give_a_value_or_the_reason_why_not(text, status, data):
     start = data.draw(st.integers(0, len(words.keys) - 1))
     run = range(start, len(words.keys) - data.draw(st.integers(0, len(words.keys) - start - 1)))
     for value_type in VALUE_TYPES:
-        if value_type == "heading" and meets_the_heading_fault(words.keys[run.start : run.stop]):
-            continue
         value, problem = read_value(value_type, status, text, words, run)
         VALUE.validate(value)
         assert 0 <= value["span"][0] < value["span"][1] <= len(text)
         assert (value["value"] is None) == (problem is not None)
 
 
-@pytest.mark.xfail(strict=True, reason="values/quantities.py: int('.5') raises, and an empty route counts as read")
 @pytest.mark.parametrize(("value_type", "text"), [("heading", ".5"), ("heading", "two point"), ("taxi_route", "via")])
 def test_a_scrap_of_a_value_is_unreadable(value_type, text):
     words = split_words(text)
@@ -225,8 +215,6 @@ def test_spare_separators_do_not_change_a_list_of_call_signs(callsigns, gap):
 @given(labelled(), HINTS)
 def test_any_labels_merge_into_a_valid_reply(recogniser, labels, hints):
     tagged, verdict = labels
-    headings = [slot.words for slot in tagged.slots if slot.type == "heading"]
-    assume(not meets_the_heading_fault(tagged.words.keys[word] for run in headings for word in run))
     reply = {"text": tagged.text, "schema": 1, "release": 1}
     recogniser._fill(reply, tagged, verdict, hints, "multi")
     check(reply, tagged.text)

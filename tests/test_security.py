@@ -175,7 +175,6 @@ def test_a_certificate_without_its_key_is_explained(tls_server, pem, run):
         Client(tls_server.url, tls=Tls(pem["ca"], pem["client"]))
 
 
-@pytest.mark.xfail(strict=True, reason="channel.py does not check the files, so the server seems unavailable")
 @pytest.mark.parametrize("files", ["junk", "ca junk client_key", "ca client junk", "ca client foreign_key"])
 def test_a_client_names_its_own_bad_certificate_or_key(mutual_server, pem, files):
     tls = Tls(*map(pem.get, files.split()))

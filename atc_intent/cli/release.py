@@ -57,9 +57,9 @@ def _rows(repository: Repository) -> list[dict[str, Any]]:
         if not repository.history():
             raise
         states = {repository.history()[-1]: "next live"}
-    rows = []
+    rows: list[dict[str, Any]] = []
     for number in sorted({*repository.numbers(), *states}):
-        row = {
+        row: dict[str, Any] = {
             "release": number,
             "state": states.get(number, "kept"),
             "scores": {},

@@ -56,8 +56,11 @@ def run(options: argparse.Namespace) -> int:
         server = stack.enter_context(Server(_resumed(settings, repository, is_chosen=options.release is not None)))
         stack.callback(server.drain)
         rollouts = Rollouts(server, repository, lambda: gate_cases(repository.gate_file))
-        commands = {"publish": rollouts.publish, "rollback": rollouts.roll_back, "loaded": rollouts.loaded}
-        stack.enter_context(taking_commands(repository.folder, commands))
+        stack.enter_context(
+            taking_commands(
+                repository.folder, publish=rollouts.publish, rollback=rollouts.roll_back, loaded=rollouts.loaded
+            )
+        )
         stack.enter_context(Inbox(repository.inbox, rollouts.publish).watched())
         print(_ready_line(server, repository), flush=True)
         server.wait()

@@ -6,7 +6,7 @@ import os
 import socket
 import socketserver
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ def _address(repository: Path) -> Iterator[str]:
 
 
 @contextlib.contextmanager
-def taking_commands(repository: Path, commands: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
+def taking_commands(repository: Path, **commands: Callable[..., Any]) -> Iterator[None]:
     class Handler(socketserver.StreamRequestHandler):
         def handle(self) -> None:
             name, arguments = json.loads(self.rfile.readline())

@@ -14,6 +14,7 @@ from atc_intent.serving.staging import MODELS
 _CLOSED_APIS = "model-repository,shared-memory,logging,trace"
 # It waits for its input to close, which also happens when we are killed.
 _SWEEP = 'read -r _; kill -s KILL -- "-$1"; sleep "$2"; rm -rf -- "$3" "/dev/shm/${3##*/}-"*'
+_CONNECTION_SECONDS = 300
 _ERROR_LINES = 3
 
 
@@ -88,6 +89,8 @@ class TritonProcess:
             f"--grpc-restricted-protocol={_CLOSED_APIS}:admin-key={key}",
             f"--http-restricted-api={closed_to_http}:admin-key={key}",
             f"--backend-config=python,shm-region-prefix-name={self._scratch.name}-",
+            # A client looks for new replicas only when a connection ends. Requests in flight end first.
+            f"--grpc-max-connection-age={_CONNECTION_SECONDS * 1000}",
             "--allow-gpu-metrics=false",
             "--metrics-config=summary_latencies=true",
         ]

@@ -18,6 +18,8 @@ from atc_intent.serving.triton import Triton
 
 _WATCH_SECONDS = 0.1
 _LONGEST_PAUSE = 30
+# By then Triton has failed to start this long, and a new container is worth a try.
+_HOPELESS_SECONDS = 300
 log = logging.getLogger(__name__)
 
 
@@ -29,6 +31,7 @@ class Server:
         # The live one first.
         self.releases = [release for release in (self.settings.release, self.settings.standby) if release]
         self.is_ready = False
+        self._down_since: float | None = None
         self._stopping, self._switching = threading.Event(), threading.Lock()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
@@ -37,7 +40,7 @@ class Server:
         self.grpc_port, self.http_port, self.metrics_port, self.health_port = (
             port for _, port in settings.addresses().values()
         )
-        probes = {"/ready": lambda: self.is_ready, "/live": lambda: self._watcher.is_alive() or not self._watcher.ident}
+        probes = {"/ready": lambda: self.is_ready, "/live": self._has_hope}
         with contextlib.ExitStack() as cleanup:
             cleanup.enter_context(answering_probes(settings.addresses()["health"], probes))
             self._triton = Triton(settings)
@@ -82,16 +85,20 @@ class Server:
                 self._switch(triton, [release, *(other for other in before if other != release)])
         finally:
             # Where this Triton has died, the next one starts with the right releases.
-            with contextlib.suppress(ServerError):
-                triton.load(self.releases) if triton is self._triton and self.is_ready else None
+            with contextlib.suppress(ServerError, OSError):
+                if triton is self._triton and self.is_ready:
+                    triton.load(self.releases)
 
     def _switch(self, triton: Triton, releases: list[Release]) -> None:
         try:
             triton.switch(releases)
         except (ServerError, OSError) as problem:
             # The change is committed, so a new Triton completes it.
-            log.warning("Could not switch to release %d: %s", releases[0].number, problem)
-            triton.kill()
+            triton.condemned = f"it did not switch to release {releases[0].number}: {problem}"
+
+    def _has_hope(self) -> bool:
+        since = self._down_since
+        return since is None or time.monotonic() - since < _HOPELESS_SECONDS
 
     def _stop_watching(self) -> None:
         self._stopping.set()
@@ -107,7 +114,8 @@ class Server:
                 self._restart()
 
     def _restart(self) -> None:
-        began, pause = time.monotonic(), 0.5
+        self._down_since = began = time.monotonic()
+        pause = 0.5
         while not self._stopping.is_set():
             # First, as a switch that hangs in this Triton holds the lock.
             self._triton.kill()
@@ -122,7 +130,7 @@ class Server:
                 self._stopping.wait(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
             else:
-                self.is_ready = True
+                self.is_ready, self._down_since = True, None
                 return log.warning("Triton answers again, after %.1f s", time.monotonic() - began)
 
 

@@ -2,7 +2,6 @@
 
 import ipaddress
 import socket
-import ssl
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from atc_intent.callsigns.telephony import read_rows
 from atc_intent.release import Release
+from atc_intent_client.channel import check_pem_files
 
 LOOPBACK = "127.0.0.1"
 MAX_QUEUE = 256
@@ -21,21 +21,6 @@ class ServerTls(NamedTuple):
     certificate: Path
     key: Path
     client_authority: Path | None = None
-
-    def check(self) -> None:
-        """Triton would say only that its socket is in use."""
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        try:
-            context.load_cert_chain(self.certificate, self.key, password="")
-        except OSError as problem:
-            raise ValueError(
-                f"{self.certificate} and {self.key} are no PEM certificate and its unencrypted key: {problem}"
-            ) from None
-        try:
-            if self.client_authority:
-                context.load_verify_locations(self.client_authority)
-        except OSError as problem:
-            raise ValueError(f"{self.client_authority} is no PEM certificate: {problem}") from None
 
 
 @dataclass(frozen=True)
@@ -66,7 +51,7 @@ class Settings:
         if self.max_queue < 1:
             raise ValueError("--max-queue must be at least 1")
         if self.tls:
-            self.tls.check()
+            check_pem_files(self.tls.client_authority, self.tls.certificate, self.tls.key)
         elif not (self.insecure or _is_loopback(self.host)):
             raise ValueError(
                 f"{self.host} can be reached from other machines, and transcripts would travel in the clear: "

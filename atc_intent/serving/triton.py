@@ -13,7 +13,7 @@ from atc_intent.serving.layout import ENSEMBLE, ROUTER
 from atc_intent.serving.process import TritonProcess
 from atc_intent.serving.settings import Settings
 from atc_intent.serving.staging import stage
-from atc_intent_client.retrying import OVERLOAD_SIGNS
+from atc_intent_client.retrying import is_overload
 
 _START_SECONDS = 120
 DRAIN_SECONDS = 20
@@ -26,6 +26,8 @@ class Triton:
         self._settings, self._admin, self._process = settings, Admin(settings.http_port), TritonProcess()
         self._heartbeats = Heartbeats(self._process.repository)
         self._probed_at, self._failed_probes = 0.0, 0
+        # A fault that another thread has found.
+        self.condemned: str | None = None
 
     def start(self, releases: Sequence[Release], abandoned: Callable[[], bool]) -> None:
         """Returns once the first release, which is the live one, has given real answers."""
@@ -39,7 +41,7 @@ class Triton:
                 return self._admin.probe(ENSEMBLE, seconds=10)
             except ServerError as error:
                 # Clients that waited for this start may fill the queue before us.
-                if _is_overload(error):
+                if is_overload(str(error)):
                     return None
                 if isinstance(error, RefusalError):
                     raise self._process.failure(f"Triton started, but cannot answer: {error}") from None
@@ -52,7 +54,7 @@ class Triton:
         """Why this Triton must be replaced. Overload is no reason, as long as the backends get on with their work."""
         if (status := self._process.status) is not None:
             return f"Triton stopped with status {status}"
-        if fault := self._heartbeats.fault():
+        if fault := self.condemned or self._heartbeats.fault():
             return fault
         stalled = self._heartbeats.seconds_without_progress() > _STALL_SECONDS
         if time.monotonic() - self._probed_at < _PROBE_EVERY and not self._failed_probes:
@@ -62,7 +64,7 @@ class Triton:
             self._admin.probe(ENSEMBLE, seconds=_PROBE_SECONDS)
             self._failed_probes = 0
         except ServerError as error:
-            self._failed_probes += isinstance(error, RefusalError) and not _is_overload(error)
+            self._failed_probes += isinstance(error, RefusalError) and not is_overload(str(error))
             if stalled or self._failed_probes >= _FAILED_PROBES:
                 return f"the probe failed: {error}"
         return None
@@ -81,7 +83,8 @@ class Triton:
             try:
                 self._admin.probe(ROUTER, version=number, seconds=60)
             except RefusalError as error:
-                raise self._process.failure(f"release {number} cannot answer: {error}") from None
+                if not is_overload(str(error)):
+                    raise self._process.failure(f"release {number} cannot answer: {error}") from None
 
     def switch(self, releases: Sequence[Release]) -> None:
         """Makes the first of the loaded releases live. Requests in flight end on the one they began with."""
@@ -106,7 +109,3 @@ class Triton:
             if time.monotonic() > deadline:
                 raise ServerError(f"requests are still in flight after {DRAIN_SECONDS} s")
             time.sleep(0.05)
-
-
-def _is_overload(error: ServerError) -> bool:
-    return any(sign in str(error) for sign in OVERLOAD_SIGNS)

@@ -74,9 +74,10 @@ def _altitude(said: Said) -> tuple[Reading, str]:
 def _heading(said: Said) -> tuple[Reading, None]:
     digits = _digits(said.keys, at_least=2)
     # Two digits are whole only where no three-digit heading starts with them, or as one numeral or word.
-    if len(digits) == 2 and (int(digits) % 5 or (int(digits) <= 36 and len(said.keys) > 1)):
+    heading = _whole(digits, 0, 360)
+    if len(digits) == 2 and (heading % 5 or (heading <= 36 and len(said.keys) > 1)):
         raise UnreadableError
-    return _whole(digits, 0, 360) or 360, None
+    return heading or 360, None
 
 
 def _speed(said: Said) -> tuple[Reading, str]:
@@ -144,6 +145,8 @@ def _taxi_route(said: Said) -> tuple[Reading, None]:
             taxiways[-1] += part
         else:
             taxiways.append(part)
+    if not taxiways:
+        raise UnreadableError
     return taxiways, None
 
 

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import ssl
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,10 +40,26 @@ def channel_arguments(url: str, tls: Tls | None) -> dict[str, Any]:
         return {"url": target, "channel_args": _OPTIONS}
     if bool(tls.certificate) != bool(tls.key):
         raise ValueError("mutual TLS needs both a certificate and its key")
+    check_pem_files(tls.authority, tls.certificate, tls.key)
     files = (Path(file).read_bytes() if file else None for file in (tls.authority, tls.key, tls.certificate))
     name = tls.server_name or (replicas[0].rpartition(":")[0] if is_list else None)
     options = _OPTIONS + ([("grpc.default_authority", name)] if name else [])
     return {"url": target, "channel_args": options, "creds": grpc.ssl_channel_credentials(*files)}
+
+
+def check_pem_files(authority: Path | str | None, certificate: Path | str | None, key: Path | str | None) -> None:
+    """gRPC would say only that it cannot connect, or that its socket is in use."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    try:
+        if certificate:
+            context.load_cert_chain(certificate, key, password="")
+    except OSError as problem:
+        raise ValueError(f"{certificate} and {key} are no PEM certificate and its unencrypted key: {problem}") from None
+    try:
+        if authority:
+            context.load_verify_locations(authority)
+    except OSError as problem:
+        raise ValueError(f"{authority} is no PEM certificate: {problem}") from None
 
 
 def _numeric(replica: str) -> str:

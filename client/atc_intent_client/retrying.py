@@ -1,6 +1,7 @@
 """When to try again. Parsing changes nothing on the server, so only a request's own faults make a retry pointless."""
 
 import random
+import re
 import time
 
 from tritonclient.utils import InferenceServerException
@@ -18,8 +19,14 @@ _ERRORS: dict[str | None, type[ClientError]] = {
     "StatusCode.RESOURCE_EXHAUSTED": RequestError,
 }
 # Triton gives these the status of a lost connection or of a bad request; only the message tells them apart.
-OVERLOAD_SIGNS = ("Exceeds maximum queue size", "Request timeout expired")
+_OVERLOADED = ("Exceeds maximum queue size", "Request timeout expired")
 _NOT_LOADED = ("Request for unknown model", "is not ready")
+# Triton fails a whole batch for one wrongly framed tensor. Ours are framed rightly, so it was another caller's.
+_NEIGHBOURS_FAULT = re.compile("incomplete string data|string elements")
+
+
+def is_overload(message: str) -> bool:
+    return any(sign in message for sign in _OVERLOADED)
 
 
 class Attempts:
@@ -41,9 +48,9 @@ class Attempts:
         self._misses = self._misses + 1 if is_missing and self._release is not None else 0
         if self._misses >= (_TRIES_FOR_A_RELEASE if self._retry else 1):
             kind, message = RequestError, f"release {self._release} is not loaded; see `atc-intent release list`"
-        elif is_missing:
+        elif is_missing or _NEIGHBOURS_FAULT.search(message):
             kind = UnavailableError
-        elif any(sign in message for sign in OVERLOAD_SIGNS):
+        elif is_overload(message):
             kind = OverloadedError
         # Spread out, so that callers that failed together do not come back together.
         pause, self._pause = self._pause * random.uniform(0.5, 1), min(2 * self._pause, _LONGEST_PAUSE)

@@ -1,7 +1,6 @@
 """Two ways to load a server: as fast as it answers, and at a rate that takes no notice of it."""
 
 import asyncio
-import contextlib
 import selectors
 import time
 from collections.abc import Awaitable, Callable, Sequence
@@ -12,6 +11,7 @@ import grpc
 import numpy as np
 
 from atc_intent_client import ClientError
+from atc_intent_client.retrying import is_overload
 from atc_intent_loadtest import wire
 from atc_intent_loadtest.timing import batched, passes
 
@@ -32,6 +32,9 @@ class Arrivals(NamedTuple):
     max_ms: float
     # How late the generator itself sent. It is part of the latencies.
     send_lag_p99_ms: float
+    # Of the failed ones, those that the server turned away as overloaded, and how long after sending.
+    refused: int
+    refusal_p50_ms: float | None
 
 
 def _drive(url: str, load: Callable[[Infer], Awaitable[Result]]) -> Result:
@@ -71,16 +74,20 @@ def saturate(url: str, texts: Sequence[str], *, rows: int, in_flight: int, secon
     return _drive(url, load)
 
 
-def arrive(url: str, texts: Sequence[str], *, rate: float, seconds: float) -> Arrivals:
-    """One text a request, evenly spaced. Latency counts from when a request was due, so a stall cannot hide."""
-    requests, count = [wire.request([text]) for text in texts], max(round(rate * seconds), 1)
+def arrive(url: str, texts: Sequence[str], *, rate: float, seconds: float, rows: int = 1) -> Arrivals:
+    """Evenly spaced requests. Latency counts from when a request was due, so a stall cannot hide."""
+    requests, count = [wire.request(batch) for batch in batched(texts, rows)], max(round(rate * seconds), 1)
     latencies, lags, succeeded = np.zeros(count), np.zeros(count), np.zeros(count, bool)
+    refusals: list[float] = []
 
     async def load(infer: Infer) -> float:
         async def send(index: int, request: bytes, due: float) -> None:
             lags[index] = time.perf_counter() - due
-            with contextlib.suppress(grpc.aio.AioRpcError):
+            try:
                 succeeded[index] = not wire.has_error(await infer(request, timeout=_ARRIVAL_TIMEOUT))
+            except grpc.aio.AioRpcError as error:
+                if is_overload(error.details() or ""):
+                    refusals.append(time.perf_counter() - due - lags[index])
             latencies[index] = time.perf_counter() - due
 
         started = time.perf_counter()
@@ -95,4 +102,7 @@ def arrive(url: str, texts: Sequence[str], *, rate: float, seconds: float) -> Ar
 
     elapsed, good = _drive(url, load), int(succeeded.sum())
     milliseconds = (1000 * np.append(np.percentile(latencies, [50, 99, 100]), np.percentile(lags, 99))).round(3)
-    return Arrivals(round(rate, 1), round(good / elapsed, 1), count, count - good, *milliseconds.tolist())
+    p50, p99, longest, lag = milliseconds.tolist()
+    refusal = round(1000 * float(np.median(refusals)), 3) if refusals else None
+    rates = round(rate, 1), round(good / elapsed, 1)
+    return Arrivals(*rates, count, count - good, p50, p99, longest, lag, len(refusals), refusal)

@@ -14,7 +14,7 @@ from atc_intent.release import Release
 from atc_intent.words import split_words
 from atc_intent_client import AsyncClient, Client, ClientError
 from atc_intent_client.protocol import MODEL
-from atc_intent_loadtest.bench import commands
+from atc_intent_loadtest import commands
 from atc_intent_loadtest.bench.workload import Workload
 from atc_intent_loadtest.effort import Effort
 from atc_intent_loadtest.timing import batched, p50_ms, texts_per_second

@@ -13,7 +13,8 @@ from typing import Any
 import psutil
 
 from atc_intent.release import Release
-from atc_intent_loadtest.bench import commands, in_process, interfaces, served
+from atc_intent_loadtest import commands
+from atc_intent_loadtest.bench import in_process, interfaces, served
 from atc_intent_loadtest.bench.targets import headline
 from atc_intent_loadtest.bench.workload import Workload
 from atc_intent_loadtest.effort import CORES, Effort
@@ -37,7 +38,7 @@ def benchmark(
         "machine": _machine(),
     }
     announce(f"ours, on {len(workload.examples):,} transmissions: {workload.source}")
-    with commands.serve(release) as server:
+    with commands.serve("--release", release.folder) as server:
         results |= {"ready_seconds": server.ready_seconds, "idle_memory_mb": server.memory_mb()}
         ours = served.contender(server.grpc, workload, effort, trained=True)
         results["served_in_64s"] = served.throughput(server.grpc, workload, effort, rows=in_process.BATCH)

@@ -98,10 +98,9 @@ class TritonPythonModel:
         for request in requests:
             # Triton has checked that both inputs have the same number of rows.
             rows, listed = _column(request, "TEXT"), _column(request, "CALLSIGNS")
-            size = sum(len(row) for row in rows if len(row) <= _MAX_ROW_BYTES)
-            if size > MAX_REQUEST_BYTES:
-                parts.append(f"TEXT has {size:,} bytes, and the limit for a request is {MAX_REQUEST_BYTES:,}: split it")
-                self._metrics.add("errors", "request_too_large")
+            if problem := _refusal(rows):
+                parts.append(problem)
+                self._metrics.add("errors", "bad_request")
                 continue
             parts.append(slice(len(texts), len(texts) + len(rows)))
             texts += rows
@@ -123,6 +122,13 @@ class TritonPythonModel:
             self._metrics.add("stage_seconds", name, engine.seconds)
             seconds, engine.seconds = seconds - engine.seconds, 0.0
         self._metrics.add("stage_seconds", "tokenise_and_merge", seconds)
+
+
+def _refusal(rows: list[bytes]) -> str | None:
+    size = sum(len(row) for row in rows if len(row) <= _MAX_ROW_BYTES)
+    if size > MAX_REQUEST_BYTES:
+        return f"TEXT has {size:,} bytes, and the limit for a request is {MAX_REQUEST_BYTES:,}: split it"
+    return None if rows else "the request has no TEXT"
 
 
 def _column(request: Any, name: str) -> list[bytes]:

@@ -1,0 +1,1 @@
+"""Rollouts, kills, overload and a soak, against the real server on loopback."""
