@@ -201,7 +201,7 @@ def test_transcripts_reach_neither_the_logs_nor_the_metrics(server, caplog):
             return response.read().decode()
 
     def refusals():
-        return sum(float(line.split()[-1]) for line in metrics().splitlines() if "request_too_large" in line)
+        return sum(float(line.split()[-1]) for line in metrics().splitlines() if "bad_request" in line)
 
     caplog.set_level(logging.DEBUG, "atc_intent")
     text, before = "Zorblat 42A, proceed direct ZORBLAT", refusals()

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from atc_intent.callsigns.spoken import Callsign
 from atc_intent_client import callsigns as matching
 
-_LISTED = re.compile(r"[0-9A-Z]{2,10}")
+_LISTED = re.compile(r"[0-9A-Z]{1,10}")
 
 
 def parse_hints(listed: str) -> list[str]:

@@ -6,6 +6,9 @@ from atc_intent_client.following.orders import Order
 from atc_intent_client.following.pairing import Call, Pair
 from atc_intent_client.following.results import Finding, Problem, Readback, finding
 
+# A controller changes a level or a heading at any time, and these only with a "correction".
+_SELDOM_AMENDED = frozenset(("runway", "frequency", "squawk", "qnh"))
+
 
 def check(call: Call, paired: Pair, orders: list[Order], findings: list[Finding]) -> Readback | None:
     """Updates `orders` and adds to `findings`."""
@@ -14,7 +17,7 @@ def check(call: Call, paired: Pair, orders: list[Order], findings: list[Finding]
     goes_around = any(item.value == GO_AROUND for item in call.items) and not order.repeated_in(call.items)
     if goes_around or (not fits and (call.asks or not any(item.required for item in order.items))):
         # "Say again", "unable" and "going around" are answers, and so is "wilco" where nothing must be read back.
-        order.answered = True
+        order.answered, order.only_acknowledged = True, False
         return None
     # One readback may answer several transmissions.
     own = [other for other in orders if other.flight and other.flight is order.flight and not other.tentative]
@@ -25,6 +28,7 @@ def check(call: Call, paired: Pair, orders: list[Order], findings: list[Finding]
     # If this was the controller repeating after all, the real readback is still to come.
     closes = verdict != "wrong_aircraft" and not call.may_be_controller
     for other in answered:
+        other.only_acknowledged = not fits and (other.only_acknowledged or not other.answered)
         other.answered, other.moment = True, call.moment
         other.doubted |= call.may_be_controller and verdict == "uncertain"
         if closes:
@@ -47,7 +51,8 @@ def check(call: Call, paired: Pair, orders: list[Order], findings: list[Finding]
 def _weighed(problems: list[Problem], call: Call, paired: Pair) -> list[Problem]:
     """Adds the doubts of the pairing to the differences in the words."""
     for problem in problems:
-        if (paired.loose or call.may_be_controller) if problem["heard"] else paired.order.tentative:
+        may_be_amended = call.may_be_controller and problem["item"] not in _SELDOM_AMENDED
+        if (paired.loose or may_be_amended) if problem["heard"] else paired.order.tentative:
             problem["verdict"] = "uncertain"
     if paired.identity == "ok" or call.aircraft is None:
         return problems

@@ -11,7 +11,9 @@ _CORRECTED = "the controller corrected it"
 
 def instruct(call: Call, named: dict[str, Flight | None], orders: list[Order], findings: list[Finding]) -> None:
     """Updates `orders` and adds to `findings`. `named` has the aircraft of each call sign in the transmission."""
-    tentative = call.role != "controller"
+    # A pilot names a frequency only to read it back, and this answers nothing.
+    hands_over = call.named_first and not call.role_is_given and any(i.topic == "frequency" for i in call.items)
+    tentative = call.role != "controller" and not hands_over
     if tentative and (call.role_is_given or (call.callsign and not call.named_first)):
         return
     for callsign, flight in named.items() or [("", None)]:
@@ -55,6 +57,6 @@ def _supersede(
         stale = [i for i in order.items if (i.intent in intents if i.topic == "intent" else i.topic in topics)]
         if not order.answered and not call.corrects and any(i.required and i not in repeated for i in stale):
             findings += order.lapse()
-            order.answered = True
+            order.answered, order.only_acknowledged = True, False
         order.items = [item for item in order.items if item not in stale]
     return flight

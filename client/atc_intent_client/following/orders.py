@@ -22,6 +22,8 @@ class Order:
     # Taken for a pilot's words that answer nothing, which an instruction without its call sign often is.
     tentative: bool = False
     answered: bool = False
+    # Its only answer was a "roger" or a call sign, which is no readback.
+    only_acknowledged: bool = False
     # What followed was a wrong readback or an amendment, so nobody knows which values stand.
     doubted: bool = False
     # A wrong readback that stands, and the topics that it is about.
@@ -68,7 +70,7 @@ class Order:
     def lapse(self) -> list[Finding]:
         owed = [item for item in self.items if item.required and item.confidence >= 0.5]
         owed = owed or [item for item in self.items if item.topic == "intent" and item.sure and self.flight]
-        if self.answered or self.tentative or not owed:
+        if (self.answered and not self.only_acknowledged) or self.tentative or self.error or not owed:
             return self.settle("uncorrected", "nobody corrected it")
         start, stop = min(i["span"][0] for i in self.instructions), max(i["span"][1] for i in self.instructions)
         return [finding("no_readback", self.callsign, f'no readback of "{self.quote["text"][start:stop]}"', self.quote)]

@@ -86,13 +86,20 @@ def pair(call: Call, orders: list[Order]) -> Pair | None:
             checks_in = order.flight not in call.flights and call.named_first and not order.has_code
             return Pair(order, identity, loose=order.loose or checks_in or not certain)
         # With no call sign and only values of its own, it is more likely the rest of the instruction.
-        goes_on = call.callsign is None and any(item.words and item.assigned for item in call.items)
+        goes_on = call.callsign is None and any((i.words or i.topic == "fix") and i.assigned for i in call.items)
         if waits and age <= 2 and certain and not goes_on and order.repeated_in(call.items):
             return Pair(order, identity)
     for order in own:
         if not order.answered and not order.tentative and _acknowledges(call, order):
             return Pair(order, identity, loose=True)
-    return None
+    return _misread_by_a_namesake(call, orders[-1]) if orders and not own else None
+
+
+def _misread_by_a_namesake(call: Call, order: Order) -> Pair | None:
+    """With both the call sign and the value a little off, neither alone would pair them."""
+    at_once = call.age_of(order) == 1 and not order.answered and not order.tentative and not call.named_first
+    alike = call.callsign and order.callsign and are_similar(call.callsign, order.callsign)
+    return Pair(order, "uncertain") if at_once and alike and order.shares_topic(call.items) else None
 
 
 def _may_be_repeated(call: Call, order: Order) -> bool:
@@ -164,5 +171,8 @@ def _taken_from_another(call: Call, others: list[Order]) -> Pair | None:
             or call.named_first
             or ("doubtful_callsign" in call.reply["review_reasons"] and not split(call.callsign)[0])
         )
-        return Pair(order, "uncertain" if stranger or len(order.callsign) < 3 else "wrong_aircraft")
+        # A stump of a call sign rules out only an aircraft that is known by its whole one.
+        too_short = len(order.callsign) < 3 and not (call.flights and split(call.callsign)[0])
+        same = not split(order.callsign)[0] and call.callsign.endswith(order.callsign)
+        return Pair(order, "uncertain" if stranger or too_short or same else "wrong_aircraft")
     return None
