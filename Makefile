@@ -15,7 +15,8 @@ test: .venv/development.installed
 	$(BIN)/pytest
 
 test-gpu: .venv/development.installed
-	$(BIN)/pytest tests/gpu
+	$(BIN)/pytest -rsP tests/gpu
+	$(BIN)/atc-intent bench --quick --device cuda
 
 drills: .venv/development.installed
 	$(BIN)/python -m atc_intent_loadtest.drills

@@ -77,3 +77,8 @@ def test_a_hint_completes_a_call_sign_but_never_changes_a_flight_number(recognis
 def test_an_ambiguous_hint_asks_for_review(recogniser):
     reply = recogniser.parse(["four two alfa, climb flight level three one zero"], ["BAW42A DLH42A"])[0]
     assert (reply["callsigns"], reply["review_reasons"]) == (["42A"], ["ambiguous_callsign"])
+
+
+def test_a_telephony_table_may_have_a_title_more_columns_and_another_order(tmp_path):
+    (tmp_path / "airlines.csv").write_text("Our customers\n\nTelephony;Country;Designator\nZorblat;Fiji;zbt\n")
+    assert read_rows(tmp_path / "airlines.csv") == [("ZBT", "Zorblat")]

@@ -295,16 +295,10 @@ def test_following_and_call_sign_matching_load_only_the_standard_library():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-def findings_of(*replies):
-    frequency = Frequency()
-    found = [finding for each in replies for finding in frequency.hear(each)["findings"]]
-    return [finding["kind"] for finding in (*found, *frequency.finish())]
-
-
 def test_an_instruction_that_only_got_a_roger_was_never_read_back():
     told, roger = atc("BAW42A", climb(260)), pilot("BAW42A", "roger")
-    assert findings_of(told, roger) == ["incomplete", "no_readback"]
-    assert findings_of(told, roger, pilot("BAW42A", climb(260))) == ["incomplete"]
+    assert kinds(told, roger) == ["incomplete", "no_readback"]
+    assert kinds(told, roger, pilot("BAW42A", climb(260))) == ["incomplete"]
 
 
 def test_another_frequency_after_the_call_sign_is_a_mismatch_as_controllers_do_not_amend_one_unannounced():
@@ -316,4 +310,4 @@ def test_a_wrong_value_is_found_where_the_call_sign_is_a_little_off_too():
 
 
 def test_a_handover_that_the_models_took_for_a_pilots_still_needs_its_readback():
-    assert findings_of(reply("pilot", "BAW42A", contact(121.9))) == ["no_readback"]
+    assert kinds(reply("pilot", "BAW42A", contact(121.9))) == ["no_readback"]

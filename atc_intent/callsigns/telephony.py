@@ -11,18 +11,26 @@ from rapidfuzz import fuzz, process
 from atc_intent.words import split_words
 
 BUNDLED_TABLE = Path(__file__).with_name("telephony.csv")
+_COLUMNS = ("designator", "telephony")
 
 
 def read_rows(path: Path) -> list[tuple[str, str]]:
-    """The (designator, telephony) rows of a two-column table, with or without its header."""
+    """The (designator, telephony) rows of a table: its only two columns, or those with these headers."""
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    table = [[cell.strip() for cell in next(csv.reader([re.sub("[;\t]", ",", line)]), [])] for line in lines]
+    names = [list(map(str.casefold, cells)) for cells in table]
+    header = next((index for index, cells in enumerate(names) if set(_COLUMNS) <= set(cells)), -1)
+    columns = [names[header].index(name) for name in _COLUMNS] if header >= 0 else None
     rows = []
-    for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
-        cells = [cell.strip() for cell in next(csv.reader([re.sub("[;\t]", ",", line)]), []) if cell.strip()]
-        if not cells or cells[0].casefold() == "designator":
-            continue
-        if len(cells) != 2 or not re.fullmatch("[A-Za-z]{3}", cells[0]):
-            raise ValueError(f"{path}, line {number}: expected a three-letter designator and a name, got {line!r}")
-        rows.append((cells[0].upper(), cells[1]))
+    for index in range(header + 1, len(table)):
+        cells = table[index]
+        chosen = [cell for cell in ([cells[c] for c in columns if c < len(cells)] if columns else cells) if cell]
+        if len(chosen) == 2 and re.fullmatch("[A-Za-z]{3}", chosen[0]):
+            rows.append((chosen[0].upper(), chosen[1]))
+        elif any(cells) and not set(_COLUMNS) <= set(names[index]):
+            raise ValueError(
+                f"{path}, line {index + 1}: expected a three-letter designator and a name, got {lines[index]!r}"
+            )
     return rows
 
 

@@ -20,6 +20,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--quick", action="store_true", help="end within 5 minutes: shorter measurements, less training for the peers")
     add("--json", action="store_true", help="print the results as JSON")
+    add("--device", choices=["cpu", "cuda"], default="cpu", help="for our server; the peers stay on the CPU")
     add("--release", type=Path, metavar="FOLDER", help="a release from `train` (default: the bundled one)")
     add(
         "--output",
@@ -41,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
     release, output = Release.open(options.release) if options.release else Release.bundled(), options.output
     workload = Workload.read(options.files)
     output.mkdir(parents=True, exist_ok=True)
-    results = benchmark(release, workload, QUICK if options.quick else FULL, output / "peers")
+    results = benchmark(release, workload, QUICK if options.quick else FULL, output / "peers", device=options.device)
     as_json, tables = json.dumps(results, indent=1), report.tables(results)
     print(as_json if options.json else tables, flush=True)
     (output / "results.json").write_text(as_json + "\n", "utf-8")

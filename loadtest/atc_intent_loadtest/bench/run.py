@@ -22,9 +22,17 @@ from atc_intent_loadtest.peers import PEERS, TRAINED
 from atc_intent_loadtest.peers.cache import Prepared, prepare_all
 from atc_intent_loadtest.peers.serving import EMPTY, peer_server
 
+_PRECISIONS = {"cpu": "int8", "cuda": "FP16 on a GPU"}
+
 
 def benchmark(
-    release: Release, workload: Workload, effort: Effort, cache: Path, *, peers: Sequence[str] = PEERS
+    release: Release,
+    workload: Workload,
+    effort: Effort,
+    cache: Path,
+    *,
+    peers: Sequence[str] = PEERS,
+    device: str = "cpu",
 ) -> dict[str, Any]:
     started = time.monotonic()
 
@@ -38,7 +46,7 @@ def benchmark(
         "machine": _machine(),
     }
     announce(f"ours, on {len(workload.examples):,} transmissions: {workload.source}")
-    with commands.serve("--release", release.folder) as server:
+    with commands.serve("--release", release.folder, "--device", device) as server:
         results |= {"ready_seconds": server.ready_seconds, "idle_memory_mb": server.memory_mb()}
         ours = served.contender(server.grpc, workload, effort, trained=True)
         results["served_in_64s"] = served.throughput(server.grpc, workload, effort, rows=in_process.BATCH)
@@ -58,7 +66,7 @@ def benchmark(
         )
     results["float_intent_f1"] = in_process.float_intent_f1(release, workload)
     announce(f"preparing the peers in {cache}")
-    results["contenders"] = {"ours": ours | {"about": f"release {release.number}, int8"}}
+    results["contenders"] = {"ours": ours | {"about": f"release {release.number}, {_PRECISIONS[device]}"}}
     for peer, prepared in prepare_all(peers, cache, effort.recipe).items():
         announce(peer)
         results["contenders"][peer] = _peer(peer, prepared, workload, effort)
