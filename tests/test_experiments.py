@@ -114,7 +114,7 @@ def test_rare_words_are_often_hidden_as_unseen_ones_and_padding_never():
     tokens = WholeWords([Utterance(frozenset(), ["play"] * 999 + ["zither"], [])])
     common, rare, unseen = tokens.encode(["play", "zither", "bassoon"])[0]
     torch.manual_seed(0)
-    shares = (tokens.dropped(torch.tensor([[common, rare, PADDING]] * 500)) == unseen).float().mean(0)
+    shares = (tokens.dropped(torch.tensor([[common, rare, PADDING]] * 500), 0.08) == unseen).float().mean(0)
     assert shares[0] < 0.1 and shares[1] > 0.5 and shares[2] == 0
 
 

@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from atc_intent.release import MANIFEST, Release, checksum
+from atc_intent.rollout.control import command
 from atc_intent.rollout.repository import Repository
 from atc_intent.serving.installation import ServerError
 from atc_intent_client import Client, RequestError
@@ -101,6 +102,30 @@ def test_a_slow_copy_into_the_inbox_is_refused_until_it_is_whole(serving, make):
     assert wait_until(lambda: not serving.metric("atc_intent_release_live", release=live), 10)
     assert wait_until(lambda: serving.metric("atc_intent_release_live", release=7), 10)
 
+    serving.release("rollback")
+    shutil.copytree(source, copy)
+    assert wait_until(lambda: states(serving).get("new") == "refused", 60)
+    assert answering(serving) == live
+
+    shutil.rmtree(serving.repository / "releases" / "7")
+    edit_manifest(source, lambda manifest: manifest.update(provenance="Trained again."))
+    with pytest.raises(ServerError, match="has the number 7"):
+        serving.release("publish", source)
+
+
+def test_a_rollback_cancels_the_publish_that_is_in_the_gate(make):
+    second = make(2)
+    with commands.serve("--release", second) as server, ThreadPoolExecutor() as pool:
+        shutil.rmtree(second)
+        server.release("publish", make(3))
+        alone = len(server.processes())
+        publishing = pool.submit(server.release, "publish", make(4))
+        assert wait_until(lambda: len(server.processes()) > alone, 60)
+        command(server.repository, "rollback", None)
+        with pytest.raises(ServerError, match="there was a rollback"):
+            publishing.result()
+        assert answering(server) == 2
+
 
 def test_the_metrics_count_routes_intents_reviews_errors_and_stages(serving):
     wanted = [
@@ -116,7 +141,9 @@ def test_the_metrics_count_routes_intents_reviews_errors_and_stages(serving):
             name
         )
     assert serving.metric("atc_intent_stage_seconds_total", stage="ssran") > 0
-    assert serving.metric("nv_inference_queue_summary_us", model="router", quantile=0.99) > 0
+    assert (
+        serving.metric("nv_inference_queue_summary_us", model="router", version=answering(serving), quantile=0.99) > 0
+    )
 
 
 def test_a_second_server_cannot_use_the_same_repository(serving, run):

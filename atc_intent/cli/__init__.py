@@ -37,7 +37,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     logging.getLogger("atc_intent").setLevel(logging.INFO)
     # As Ctrl-C does, these unwind the stack, which stops an embedded Triton.
     for stop in (signal.SIGTERM, signal.SIGHUP):
-        signal.signal(stop, signal.default_int_handler)
+        # nohup has set SIGHUP to be ignored.
+        if signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     try:
         return options.run(options)
     except KeyboardInterrupt:

@@ -4,6 +4,7 @@ import argparse
 import contextlib
 import tempfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from atc_intent.cli.compile import add_cache_option
@@ -53,7 +54,9 @@ def run(options: argparse.Namespace) -> int:
     with contextlib.suppress(KeyboardInterrupt), contextlib.ExitStack() as stack:
         repository = Repository(options.repository or _own_repository(settings.grpc_port, stack))
         stack.enter_context(repository.held())
-        server = stack.enter_context(Server(_resumed(settings, repository, is_chosen=options.release is not None)))
+        server = stack.enter_context(
+            Server(_resumed(settings, repository, stack, is_chosen=options.release is not None))
+        )
         stack.callback(server.drain)
         rollouts = Rollouts(server, repository, lambda: gate_cases(repository.gate_file))
         stack.enter_context(
@@ -61,7 +64,7 @@ def run(options: argparse.Namespace) -> int:
                 repository.folder, publish=rollouts.publish, rollback=rollouts.roll_back, loaded=rollouts.loaded
             )
         )
-        stack.enter_context(Inbox(repository.inbox, rollouts.publish).watched())
+        stack.enter_context(Inbox(repository.inbox, partial(rollouts.publish, only_new=True)).watched())
         print(_ready_line(server, repository), flush=True)
         server.wait()
     return 0
@@ -91,11 +94,14 @@ def _own_repository(grpc_port: int, stack: contextlib.ExitStack) -> Path:
     return Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="atc-releases-")))
 
 
-def _resumed(settings: Settings, repository: Repository, *, is_chosen: bool) -> Settings:
+def _resumed(settings: Settings, repository: Repository, stack: contextlib.ExitStack, *, is_chosen: bool) -> Settings:
     """--release is where a repository starts. After a publish or a rollback, the repository decides."""
     recorded = repository.to_serve()
     if not recorded:
-        return settings
+        if not is_chosen:
+            return settings
+        # The user's folder may change or go, and Triton reads the release again at each restart.
+        return replace(settings, release=stack.enter_context(repository.snapshot(settings.release)))
     if is_chosen and not repository.kept(settings.release):
         raise ValueError(
             f"{repository.folder} has release {recorded[0].number} live, and does not know {settings.release.folder}: "

@@ -36,8 +36,8 @@ def taking_commands(repository: Path, **commands: Callable[..., Any]) -> Iterato
             name, arguments = json.loads(self.rfile.readline())
             try:
                 answer = {"result": commands[name](*arguments)}
-            except (ServerError, ValueError, OSError) as problem:
-                answer = {"error": str(problem)}
+            except Exception as problem:
+                answer = {"error": str(problem) or repr(problem)}
             with contextlib.suppress(BrokenPipeError):
                 self.wfile.write(json.dumps(answer).encode())
 

@@ -6,6 +6,7 @@ import json
 import logging
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,10 @@ from atc_intent.release import Release, ReleaseError
 
 FORMAT = 1
 log = logging.getLogger(__name__)
+
+
+def number_taken(release: Release) -> ReleaseError:
+    return ReleaseError(f"another release has the number {release.number}: change `release` in this one's manifest")
 
 
 class Repository:
@@ -84,18 +89,17 @@ class Repository:
             # A damaged copy gives way to a whole one.
             return None
         if kept.manifest != release.manifest:
-            raise ReleaseError(f"another release has the number {release.number}: change `release` in this manifest")
+            raise number_taken(release)
         return kept
 
     @contextlib.contextmanager
     def snapshot(self, release: Release) -> Iterator[Release]:
         """A copy of our own, so that what is checked is what is served, whatever happens to the original."""
-        try:
-            shutil.copytree(release.folder, self._incoming, copy_function=shutil.copyfile)
-            self._incoming.chmod(0o755)
-            yield Release.open(self._incoming)
-        finally:
-            shutil.rmtree(self._incoming, ignore_errors=True)
+        self._incoming.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self._incoming) as scratch:
+            copy = shutil.copytree(release.folder, Path(scratch, "release"), copy_function=shutil.copyfile)
+            copy.chmod(0o755)
+            yield Release.open(copy)
 
     def keep(self, snapshot: Release) -> Release:
         if kept := self.kept(snapshot):
@@ -104,6 +108,12 @@ class Repository:
         shutil.rmtree(place, ignore_errors=True)
         _move_durably(snapshot.folder, place)
         return Release.open(place)
+
+    def own_copy(self, release: Release) -> Release:
+        if kept := self.kept(release):
+            return kept
+        with self.snapshot(release) as copy:
+            return self.keep(copy)
 
     def _whole(self, numbers: list[int]) -> Iterator[Release]:
         for number in numbers:

@@ -91,6 +91,9 @@ class TritonProcess:
             f"--backend-config=python,shm-region-prefix-name={self._scratch.name}-",
             # A client looks for new replicas only when a connection ends. Requests in flight end first.
             f"--grpc-max-connection-age={_CONNECTION_SECONDS * 1000}",
+            # Our client pings while it waits, and would be cut off for it.
+            "--grpc-http2-min-recv-ping-interval-without-data=1000",
+            "--grpc-http2-max-ping-strikes=0",
             "--allow-gpu-metrics=false",
             "--metrics-config=summary_latencies=true",
         ]

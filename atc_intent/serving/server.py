@@ -18,6 +18,7 @@ from atc_intent.serving.triton import Triton
 
 _WATCH_SECONDS = 0.1
 _LONGEST_PAUSE = 30
+_LOAD_SECONDS = 8
 # By then Triton has failed to start this long, and a new container is worth a try.
 _HOPELESS_SECONDS = 300
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ class Server:
         self.is_ready = False
         self._down_since: float | None = None
         self._stopping, self._switching = threading.Event(), threading.Lock()
+        self._loading, self._watcher_ended = threading.Lock(), threading.Event()
         self._watcher = threading.Thread(target=self._watch, daemon=True)
 
     def __enter__(self) -> Self:
@@ -45,7 +47,7 @@ class Server:
             cleanup.enter_context(answering_probes(settings.addresses()["health"], probes))
             self._triton = Triton(settings)
             cleanup.callback(lambda: self._triton.kill())
-            self._triton.start(self.releases, self._stopping.is_set)
+            self._start()
             self.is_ready = True
             self._watcher.start()
             cleanup.callback(self._stop_watching)
@@ -61,16 +63,23 @@ class Server:
 
     def wait(self) -> None:
         """Blocks until a signal interrupts it."""
-        self._watcher.join()
+        # Not `join`: once a signal has interrupted it, it no longer waits.
+        self._watcher_ended.wait()
         raise ServerError("the supervisor has stopped")
 
     def drain(self) -> None:
         """Refuses new requests, and answers those in flight."""
         self._stop_watching()
+        # A load that is under way would bring back what the drain unloads.
+        self._loading.acquire(timeout=_LOAD_SECONDS)
         self._triton.drain()
 
     def make_live(self, release: Release, commit: Callable[[], None]) -> None:
         """Loads and warms `release`, calls `commit`, and switches. The release before it stays loaded."""
+        with self._loading:
+            self._make_live(release, commit)
+
+    def _make_live(self, release: Release, commit: Callable[[], None]) -> None:
         triton, before = self._triton, self.releases
         if not self.is_ready:
             raise ServerError("the server is restarting or stopping: try again")
@@ -96,6 +105,17 @@ class Server:
             # The change is committed, so a new Triton completes it.
             triton.condemned = f"it did not switch to release {releases[0].number}: {problem}"
 
+    def _start(self) -> None:
+        try:
+            self._triton.start(self.releases, self._stopping.is_set)
+        except (ServerError, ValueError) as problem:
+            if len(self.releases) == 1 or self._stopping.is_set():
+                raise
+            log.warning("Starting without the standby: %s", problem)
+            self._triton.kill()
+            self._triton, self.releases = Triton(self.settings), self.releases[:1]
+            self._start()
+
     def _has_hope(self) -> bool:
         since = self._down_since
         return since is None or time.monotonic() - since < _HOPELESS_SECONDS
@@ -107,11 +127,14 @@ class Server:
         self.is_ready = False
 
     def _watch(self) -> None:
-        while not self._stopping.wait(_WATCH_SECONDS):
-            if fault := self._triton.fault():
-                self.is_ready = False
-                log.warning("Restarting Triton: %s", fault)
-                self._restart()
+        try:
+            while not self._stopping.wait(_WATCH_SECONDS):
+                if fault := self._triton.fault():
+                    self.is_ready = False
+                    log.warning("Restarting Triton: %s", fault)
+                    self._restart()
+        finally:
+            self._watcher_ended.set()
 
     def _restart(self) -> None:
         self._down_since = began = time.monotonic()
@@ -122,11 +145,9 @@ class Server:
             try:
                 with self._switching:
                     self._triton = Triton(self.settings)
-                    self._triton.start(self.releases, self._stopping.is_set)
+                    self._start()
             except (ServerError, OSError, ValueError) as problem:
                 log.warning("Trying again in %g s: %s", pause, problem)
-                # The standby must not keep the live release from starting.
-                self.releases = self.releases[: 1 if pause > 1 else None]
                 self._stopping.wait(pause)
                 pause = min(2 * pause, _LONGEST_PAUSE)
             else:

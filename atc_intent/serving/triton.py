@@ -13,7 +13,7 @@ from atc_intent.serving.layout import ENSEMBLE, ROUTER
 from atc_intent.serving.process import TritonProcess
 from atc_intent.serving.settings import Settings
 from atc_intent.serving.staging import stage
-from atc_intent_client.retrying import is_overload
+from atc_intent_client.retrying import is_neighbours_fault, is_overload
 
 _START_SECONDS = 120
 DRAIN_SECONDS = 20
@@ -41,7 +41,7 @@ class Triton:
                 return self._admin.probe(ENSEMBLE, seconds=10)
             except ServerError as error:
                 # Clients that waited for this start may fill the queue before us.
-                if is_overload(str(error)):
+                if _is_the_callers_doing(error):
                     return None
                 if isinstance(error, RefusalError):
                     raise self._process.failure(f"Triton started, but cannot answer: {error}") from None
@@ -64,7 +64,7 @@ class Triton:
             self._admin.probe(ENSEMBLE, seconds=_PROBE_SECONDS)
             self._failed_probes = 0
         except ServerError as error:
-            self._failed_probes += isinstance(error, RefusalError) and not is_overload(str(error))
+            self._failed_probes += isinstance(error, RefusalError) and not _is_the_callers_doing(error)
             if stalled or self._failed_probes >= _FAILED_PROBES:
                 return f"the probe failed: {error}"
         return None
@@ -83,7 +83,7 @@ class Triton:
             try:
                 self._admin.probe(ROUTER, version=number, seconds=60)
             except RefusalError as error:
-                if not is_overload(str(error)):
+                if not _is_the_callers_doing(error):
                     raise self._process.failure(f"release {number} cannot answer: {error}") from None
 
     def switch(self, releases: Sequence[Release]) -> None:
@@ -109,3 +109,7 @@ class Triton:
             if time.monotonic() > deadline:
                 raise ServerError(f"requests are still in flight after {DRAIN_SECONDS} s")
             time.sleep(0.05)
+
+
+def _is_the_callers_doing(error: ServerError) -> bool:
+    return is_overload(str(error)) or is_neighbours_fault(str(error))

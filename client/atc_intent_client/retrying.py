@@ -29,6 +29,10 @@ def is_overload(message: str) -> bool:
     return any(sign in message for sign in _OVERLOADED)
 
 
+def is_neighbours_fault(message: str) -> bool:
+    return _NEIGHBOURS_FAULT.search(message) is not None
+
+
 class Attempts:
     """The tries of one call, inside its deadline."""
 
@@ -48,7 +52,7 @@ class Attempts:
         self._misses = self._misses + 1 if is_missing and self._release is not None else 0
         if self._misses >= (_TRIES_FOR_A_RELEASE if self._retry else 1):
             kind, message = RequestError, f"release {self._release} is not loaded; see `atc-intent release list`"
-        elif is_missing or _NEIGHBOURS_FAULT.search(message):
+        elif is_missing or is_neighbours_fault(message):
             kind = UnavailableError
         elif is_overload(message):
             kind = OverloadedError

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from atc_intent_build.experiments.runs import DEFAULT_WORK, launch, markdown, positive, run_folder, save_json
 from atc_intent_build.experiments.slu_data import Coding, Utterance, read_split, with_swapped_values
-from atc_intent_build.experiments.slu_model import SETTINGS, SluModel
+from atc_intent_build.experiments.slu_model import DROPOUT, SETTINGS, SluModel
 from atc_intent_build.experiments.slu_scores import SluScores, slu_scores
 from atc_intent_build.training.batches import Batch, Dataset
 from atc_intent_build.training.loop import Schedule, fit
@@ -69,12 +69,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     parser.add_argument("name", choices=_PUBLISHED)
     parser.add_argument("--encoder", help="a pretrained encoder's hub name or folder")
     parser.add_argument("--epochs", type=positive, help=f"about {_ROWS:,} rows, or {_PRETRAINED_ROWS:,} if pretrained")
+    parser.add_argument("--dropout", type=float, default=DROPOUT, help="of states and of words (%(default)s)")
     parser.add_argument("--work", type=Path, default=DEFAULT_WORK, help="for checkpoints and results (%(default)s)")
     options = parser.parse_args(arguments)
 
     train, dev, test = (read_split(options.data / f"{options.name}-{part}.tsv") for part in ("train", "dev", "test"))
     torch.manual_seed(0)
-    model = SluModel(Coding(train, options.encoder), options.encoder)
+    model = SluModel(Coding(train, options.encoder), options.encoder, options.dropout)
     train = with_swapped_values(train, _COPIES)
     data = model.coding.dataset(train)
     epochs = options.epochs or max(round((_PRETRAINED_ROWS if options.encoder else _ROWS) / len(train)), 1)
@@ -84,7 +85,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     else:
         schedule = Schedule(epochs * len(train), batch_size=96, learning_rate=2e-3, muon=True)
     held_out = [(sorted(intents), words, tags) for intents, words, tags in (*dev, *test)]
-    folder = run_folder(options.work, options.name, data, schedule, SETTINGS, options.encoder, held_out)
+    folder = run_folder(
+        options.work, options.name, data, schedule, SETTINGS | {"dropout": options.dropout}, options.encoder, held_out
+    )
     path = folder / "results.json"
     if not path.exists():
         chosen = _train(model, data, dev, schedule, folder)

@@ -22,7 +22,6 @@ _UNKNOWN = "[UNK]"
 # A word seen this often is hidden about half the time. The sets repeat each sentence in several mixtures,
 # so a word from a single sentence is already seen about six times.
 _RARE = 4
-_LEAST_DROPOUT = 0.08
 _SWAPPED_SHARE = 0.5
 
 
@@ -89,16 +88,16 @@ class WholeWords:
         tokens = dict.fromkeys([_UNKNOWN, *map(_unknown, counts), *counts])
         self.ids = {token: index for index, token in enumerate(tokens)}
         self._stand_ins = torch.tensor([self.ids[_unknown(t) if t in counts else t] for t in tokens])
-        self._dropout = torch.tensor([max(_RARE / (_RARE + counts[t]), _LEAST_DROPOUT) for t in tokens])
+        self._dropout = torch.tensor([_RARE / (_RARE + counts[token]) for token in tokens])
 
     def encode(self, words: Sequence[str]) -> tuple[list[int], list[int]]:
         """The tokens, and where each word starts among them."""
         ids = [self.ids[word] if word in self.ids else self.ids.get(_unknown(word), 0) for word in words]
         return ids, list(range(len(words)))
 
-    def dropped(self, ids: Tensor) -> Tensor:
+    def dropped(self, ids: Tensor, least: float) -> Tensor:
         """Hides words, rare ones most, so that the model learns to tag those it has never seen."""
-        hidden = (torch.rand(ids.shape) < self._dropout[ids]) & (ids != PADDING)
+        hidden = (torch.rand(ids.shape) < self._dropout[ids].clamp(min=least)) & (ids != PADDING)
         return torch.where(hidden, self._stand_ins[ids], ids)
 
 
@@ -115,7 +114,7 @@ class HubPieces:
         pieces = list(map(self._pieces, words))
         return [self._first, *chain(*pieces), self._last], list(accumulate(map(len, pieces), initial=1))[:-1]
 
-    def dropped(self, ids: Tensor) -> Tensor:
+    def dropped(self, ids: Tensor, least: float) -> Tensor:
         return ids
 
 

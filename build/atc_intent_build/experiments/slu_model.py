@@ -15,7 +15,8 @@ from atc_intent_build.models.ssran import Reading, Ssran
 from atc_intent_build.training.batches import Batch
 from atc_intent_build.training.networks import hub_config, load_hub_weights
 
-SETTINGS: dict[str, Any] = {"width": 128, "inner": 256, "dropout": 0.1}
+SETTINGS: dict[str, Any] = {"width": 128, "inner": 256}
+DROPOUT = 0.1
 # Our copy of the paper gives no weights for its losses.
 _INTENT_WEIGHT, _AUXILIARY_WEIGHT = 0.3, 0.3
 _BATCH_SIZE = 64
@@ -25,10 +26,10 @@ class SluModel(nn.Module):
     # Kept among the weights, so that a resumed run knows its epoch.
     rows_seen: Tensor
 
-    def __init__(self, coding: Coding, encoder: str | None) -> None:
+    def __init__(self, coding: Coding, encoder: str | None, dropout: float = DROPOUT) -> None:
         super().__init__()
-        self.coding = coding
-        settings = SETTINGS | {"intent_count": len(coding.intents), "slot_count": len(coding.slots)}
+        self.coding, self._word_dropout = coding, 0.8 * dropout
+        settings = SETTINGS | {"intent_count": len(coding.intents), "slot_count": len(coding.slots), "dropout": dropout}
         if isinstance(coding.tokens, WholeWords):
             words = {"vocab_size": len(coding.tokens.ids), "embedding_size": SETTINGS["width"]}
             self.ssran = Ssran(encoder=words, layers=(2, 3, 4), **settings)
@@ -43,7 +44,7 @@ class SluModel(nn.Module):
 
     def loss(self, batch: Batch) -> Tensor:
         self.rows_seen += len(batch.input_ids)
-        reading: Reading = self.ssran(self.coding.tokens.dropped(batch.input_ids))
+        reading: Reading = self.ssran(self.coding.tokens.dropped(batch.input_ids, self._word_dropout))
         slots = batch.tags[..., 0]
         is_word = slots != IGNORED
         present = batch.intents[:, None].expand_as(reading.intents)[is_word].float()

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +23,8 @@ from atc_intent.tagging import Tagged
 MAX_REQUEST_BYTES = 256 << 10
 # A row of more bytes than this has too many characters. It gets an error of its own, and costs no work.
 _MAX_ROW_BYTES = 4 * MAX_CHARACTERS
-_PARSED_AT_ONCE = 16
+_STEP_BYTES = 64 << 10
+_PARSED_AT_ONCE = 4
 
 
 class BlsEngine:
@@ -105,7 +106,10 @@ class TritonPythonModel:
             parts.append(slice(len(texts), len(texts) + len(rows)))
             texts += rows
             callsigns += listed or [b""] * len(rows)
-        replies = self._recogniser.parse(texts, callsigns)
+        replies = []
+        for step in _steps(texts):
+            self._heartbeat.busy()
+            replies += self._recogniser.parse(texts[step], callsigns[step])
         for request, part in zip(requests, parts, strict=True):
             if isinstance(part, slice) and request.request_id() != PROBE_ID:
                 self._metrics.count(replies[part])
@@ -122,6 +126,17 @@ class TritonPythonModel:
             self._metrics.add("stage_seconds", name, engine.seconds)
             seconds, engine.seconds = seconds - engine.seconds, 0.0
         self._metrics.add("stage_seconds", "tokenise_and_merge", seconds)
+
+
+def _steps(texts: list[bytes]) -> Iterator[slice]:
+    """A batch joins many requests, and a step of its work must stay as short as that for one."""
+    start = size = 0
+    for index, text in enumerate(texts):
+        size += len(text)
+        if size > _STEP_BYTES:
+            yield slice(start, index + 1)
+            start, size = index + 1, 0
+    yield slice(start, None)
 
 
 def _refusal(rows: list[bytes]) -> str | None:
