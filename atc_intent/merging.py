@@ -22,6 +22,7 @@ SURE_INTENT = 0.99
 REVIEW_BELOW = 0.6
 REVIEW_LEFT_OUT_FROM = 0.35
 _SCRAP_BELOW = 0.6
+_REQUESTS = ("request", "requesting", "申请", "请求")
 
 # The intents that can assign each safety-critical value.
 _OWNERS = {
@@ -76,7 +77,7 @@ def merge(
 ) -> tuple[list[Instruction], list[str]]:
     """The instructions in spoken order, and the reasons for a person to check them."""
     reasons = ["too_many_intents"] if verdict.ran_out_of_steps else []
-    scopes = _agreed_scopes(tagged, verdict, reasons)
+    scopes = [_as_asked(scope, tagged) for scope in _agreed_scopes(tagged, verdict, reasons)]
     named_last = (
         bool(scopes and addressees.aircraft) and tagged.span(scopes[0].words)[0] < addressees.aircraft[0]["span"][0]
     )
@@ -119,6 +120,14 @@ def _agreed_scopes(tagged: Tagged, verdict: Verdict, reasons: list[str]) -> list
             reasons.append("intent_without_scope")
             kept.append(Scope(range(len(tagged.words.keys)), intent, ACTIONS_OF[intent][0], 0.0, 1.0))
     return sorted(kept, key=lambda scope: scope.words.start)
+
+
+def _as_asked(scope: Scope, tagged: Tagged) -> Scope:
+    """What opens with "request" is one, whatever the rest sounds like: its value must not pass for a clearance."""
+    opening = tagged.words.keys[scope.words.start : scope.words.start + 2]
+    asks = opening[0] in _REQUESTS or "".join(opening) in _REQUESTS
+    can_ask = scope.action not in GENERAL_ACTIONS and scope.intent not in ("coordination", "notification")
+    return scope._replace(action="request") if asks and can_ask and tagged.speaker != "controller" else scope
 
 
 def _left_out(tagged: Tagged, verdict: Verdict, instructions: list[Instruction]) -> float:

@@ -6,7 +6,8 @@ from typing import Protocol
 from atc_intent.tagging import Tagged
 
 # Low, because ASA handles one intent well, and ERNIE cannot give two.
-SAFETY_NET = 0.5
+SAFETY_NET = 0.18
+_SURE_SCOPE = 0.6
 
 
 class Parser(Protocol):
@@ -28,5 +29,5 @@ def has_coordination(relations: Sequence[str]) -> bool:
 
 def has_several_intents(relations: Sequence[str], tagged: Tagged) -> bool:
     """A missed COO would drop an instruction, so SSRAN's intent count and scopes get a say too."""
-    second_intent = sorted((0.0, 0.0, *tagged.presence.values()))[-2]
-    return has_coordination(relations) or tagged.several + second_intent > SAFETY_NET
+    scoped = {scope.intent for scope in tagged.scopes if scope.confidence > _SURE_SCOPE}
+    return has_coordination(relations) or tagged.several > SAFETY_NET or len(scoped) > 1

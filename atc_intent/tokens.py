@@ -14,7 +14,8 @@ from atc_intent.words import respell
 # The models see this much of one word; the rules that read values see all of it.
 MAX_PIECES = 8
 _ROOM = MAX_TOKENS - 2
-_OVERLAP = 48
+# Few training texts fill the models, so a text that must be cut is read in shorter windows.
+_WINDOW, _OVERLAP = 56, 24
 
 
 class Vocabulary:
@@ -53,7 +54,7 @@ def windows(sizes: Sequence[int]) -> list[Window]:
     ends = np.cumsum(sizes)
     result, start, kept = [], 0, 0
     while kept < count:
-        stop = int(np.searchsorted(ends, ends[start] - sizes[start] + _ROOM, side="right"))
+        stop = int(np.searchsorted(ends, ends[start] - sizes[start] + _WINDOW, side="right"))
         keep = count if stop == count else int(np.searchsorted(ends, ends[stop - 1] - _OVERLAP // 2))
         result.append(Window(slice(start, stop), slice(kept, keep)))
         start, kept = int(np.searchsorted(ends, ends[stop - 1] - _OVERLAP)), keep

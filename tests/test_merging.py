@@ -77,3 +77,11 @@ def test_a_corrected_value_is_cancelled_and_two_uncorrected_ones_ask_for_review(
     (instruction,), reasons = two_headings("left 120 correction 130")
     assert (statuses(instruction), reasons) == ([(120, "cancelled"), (130, "assigned")], [])
     assert two_headings("left 120 uh 130")[1] == ["conflicting_values"]
+
+
+def test_what_a_pilot_requests_is_never_assigned_whatever_the_models_say():
+    for text, scope, slot in (("request climb 5000", (0, 3), (2, 3)), ("申请上三六", (0, 5), (3, 5))):
+        tags = tagged(text, [(*scope, "altitude", "climb", 1.0)], [(*slot, "altitude")])
+        tags.speaker = "pilot"
+        (instruction,), _ = merged(tags, "altitude")
+        assert (instruction["action"], instruction["values"][0]["status"]) == ("request", "requested")

@@ -144,3 +144,16 @@ def test_wind_has_a_direction_a_speed_and_a_gust(marked, wind):
 @pytest.mark.parametrize("marked", ["[alpha, kilo four and bravo]", "[A, K4, B]", "[A、KILO四、B]"])
 def test_a_taxi_route_lists_its_taxiways(marked):
     assert read("taxi_route", marked)[0]["value"] == ["A", "K4", "B"]
+
+
+@pytest.mark.parametrize(
+    ("value_type", "text", "expected"),
+    [
+        ("runway", "two six two six", "26"),
+        ("squawk", "four two one six four two", "4216"),
+        ("squawk", "four two one six three", None),
+    ],
+)
+def test_a_value_said_twice_in_a_row_is_one_value(value_type, text, expected):
+    words = split_words(text)
+    assert read_value(value_type, "assigned", text, words, range(len(words.keys)))[0]["value"] == expected

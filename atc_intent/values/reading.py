@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from atc_intent.values.context import read_context
 from atc_intent.values.numbers import POINTS, is_numeric
-from atc_intent.values.quantities import READERS, Said, UnreadableError
+from atc_intent.values.quantities import READERS, ImpossibleError, Reading, Said, UnreadableError
 from atc_intent.words import HAN, Words
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
     written = text[spans[start][0] : spans[stop - 1][1]]
     said = Said(keys[start:stop], written, context.unit, mandarin, status == "assigned", start == 0, stop == len(keys))
     try:
-        value["value"], unit = READERS[value_type](said)
+        value["value"], unit = _read(value_type, said)
     except UnreadableError as problem:
         return value, problem.reason
     if unit:
@@ -56,6 +56,18 @@ def read_value(value_type: str, status: str, text: str, words: Words, run: range
     if context.limit:
         value["limit"] = context.limit
     return value, None
+
+
+def _read(value_type: str, said: Said) -> tuple[Reading, str | None]:
+    """A value that is said twice in a row, the second time perhaps cut off, is one value."""
+    try:
+        return READERS[value_type](said)
+    except ImpossibleError:
+        keys = said.keys
+        size = next((size for size in range(2, len(keys) - 1) if keys[size:] == keys[:-size]), None)
+        if size is None:
+            raise
+        return READERS[value_type](said._replace(keys=keys[:size]))
 
 
 def _in_mandarin(text: str, keys: list[str]) -> bool:
