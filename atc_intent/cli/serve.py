@@ -20,7 +20,7 @@ from atc_intent.rollout.inbox import Inbox
 from atc_intent.rollout.repository import Repository
 from atc_intent.rollout.rollouts import Rollouts
 from atc_intent.serving.server import Server
-from atc_intent.serving.settings import LOOPBACK, MAX_QUEUE, ServerTls, Settings
+from atc_intent.serving.settings import LOOPBACK, MAX_QUEUE, WORKERS, ServerTls, Settings
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -41,6 +41,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="requests that may wait: more rides out longer bursts, and answers later (default: %(default)s)",
     )
+    add("--workers", type=int, default=WORKERS, metavar="N", help="cores to use, at 200 MB each (default: %(default)s)")
     add("--device", choices=["cpu", "cuda"], default="cpu", help="cuda runs the engines on TensorRT (default: cpu)")
     add_repository_option(parser)
     add_cache_option(parser)
@@ -78,7 +79,7 @@ def _settings(options: argparse.Namespace) -> Settings:
     tls = ServerTls(options.tls_cert, options.tls_key, options.tls_client_ca)
     if any(tls) and not (tls.certificate and tls.key):
         raise ValueError("TLS needs both --tls-cert and --tls-key")
-    passed_on = {name: getattr(options, name) for name in ("host", "monitor_host", "insecure", "max_queue")}
+    passed_on = {name: getattr(options, name) for name in ("host", "monitor_host", "insecure", "max_queue", "workers")}
     settings = server_settings(options, tls=tls if any(tls) else None, **passed_on, **ports)
     if options.device == "cpu":
         return settings

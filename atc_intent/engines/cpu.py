@@ -1,5 +1,7 @@
 """An engine on ONNX Runtime."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import onnxruntime
 
@@ -10,6 +12,8 @@ from atc_intent.release import Release
 # A row is always padded to the width that its own length picks. Its sums are then the same to the
 # last bit in any batch, and int8 rounding has no difference to magnify.
 _WIDTHS = np.array([8, 12, 16, 20, 24, 32, 40, 48, 64, 96, MAX_TOKENS])
+# Larger runs are no faster, and ONNX Runtime keeps the memory of its largest.
+_RUN_TOKENS = 1024
 
 
 class CpuEngine:
@@ -27,8 +31,7 @@ class CpuEngine:
         full = np.full((count, max(length, widths.max())), PADDING, np.int32)
         full[:, :length] = input_ids
         outputs: list[np.ndarray] = []
-        for width in set(widths.tolist()):
-            rows = np.flatnonzero(widths == width)
+        for width, rows in _runs(widths):
             parts = self._session.run(None, {INPUT: full[rows, :width]})
             if not outputs:
                 outputs = [
@@ -38,6 +41,13 @@ class CpuEngine:
             for output, part in zip(outputs, parts, strict=True):
                 output[rows, : part.shape[1]] = part[:, : output.shape[1]]
         return outputs
+
+
+def _runs(widths: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    for width in set(widths.tolist()):
+        rows, size = np.flatnonzero(widths == width), max(_RUN_TOKENS // width, 1)
+        for start in range(0, len(rows), size):
+            yield width, rows[start : start + size]
 
 
 def cpu_engines(release: Release, *, int8: bool = True) -> dict[str, CpuEngine]:

@@ -13,6 +13,7 @@ from atc_intent_client.channel import check_pem_files
 
 LOOPBACK = "127.0.0.1"
 MAX_QUEUE = 256
+WORKERS = 2
 
 
 class ServerTls(NamedTuple):
@@ -40,6 +41,7 @@ class Settings:
     tls: ServerTls | None = None
     insecure: bool = False
     max_queue: int = MAX_QUEUE
+    workers: int = WORKERS
     telephony: Path | None = None
     ltp: Path | None = None
     # Gives the folder of a release's TensorRT plans. Without it, the engines run on the CPU.
@@ -48,8 +50,8 @@ class Settings:
     restage: Callable[[Path], None] | None = None
 
     def __post_init__(self) -> None:
-        if self.max_queue < 1:
-            raise ValueError("--max-queue must be at least 1")
+        if min(self.max_queue, self.workers) < 1:
+            raise ValueError("--max-queue and --workers must be at least 1")
         if self.tls:
             check_pem_files(self.tls.client_authority, self.tls.certificate, self.tls.key)
         elif not (self.insecure or _is_loopback(self.host)):
@@ -70,7 +72,7 @@ class Settings:
 
     def private(self, release: Release) -> "Settings":
         """For a server that runs `release` just as this one would, on ports that no client knows."""
-        return Settings(release, telephony=self.telephony, ltp=self.ltp, plans=self.plans)
+        return Settings(release, workers=1, telephony=self.telephony, ltp=self.ltp, plans=self.plans)
 
 
 def _is_loopback(host: str) -> bool:

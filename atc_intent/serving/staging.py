@@ -60,6 +60,8 @@ def _config(model: str, releases: Sequence[Release], settings: Settings) -> Mode
         config.ensemble_scheduling.step[0].model_version = releases[0].number
         return config
     config.version_policy.specific.versions[:] = sorted(release.number for release in releases)
+    if model in (ROUTER, "ssran"):
+        config.instance_group[0].count = settings.workers + (model == ROUTER)
     if model == ROUTER:
         config.dynamic_batching.default_queue_policy.max_queue_size = settings.max_queue
         for name, path in {"telephony": settings.telephony, "ltp": settings.ltp}.items():

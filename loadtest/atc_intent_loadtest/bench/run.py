@@ -46,7 +46,7 @@ def benchmark(
         "machine": _machine(),
     }
     announce(f"ours, on {len(workload.examples):,} transmissions: {workload.source}")
-    with commands.serve("--release", release.folder, "--device", device) as server:
+    with commands.serve("--release", release.folder, "--device", device, "--workers", CORES) as server:
         results |= {"ready_seconds": server.ready_seconds, "idle_memory_mb": server.memory_mb()}
         ours = served.contender(server.grpc, workload, effort, trained=True)
         results["served_in_64s"] = served.throughput(server.grpc, workload, effort, rows=in_process.BATCH)
