@@ -21,9 +21,14 @@ def test_triton_answers_as_the_pipeline_does_in_process(client, recogniser):
     assert client.parse_many(TEXTS) == recogniser.parse(TEXTS)
 
 
-def test_many_texts_come_back_in_order(client):
+def test_many_texts_come_back_in_order(server, client):
+    async def ask():
+        async with AsyncClient(server.url) as other:
+            return await other.parse_many(texts)
+
     texts = [f"Delta {number}, radar contact" for number in range(100, 1300)]
     assert [reply["text"] for reply in client.parse_many(iter(texts))] == texts
+    assert [reply["text"] for reply in asyncio.run(ask())] == texts
 
 
 def test_a_bad_row_does_not_harm_its_neighbours(client):

@@ -8,25 +8,24 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from atc_intent.transcripts import Record
 from atc_intent_client import Client, Reply
-from atc_intent_client.protocol import ROWS_PER_REQUEST
+from atc_intent_client.protocol import IN_FLIGHT, ROWS_PER_REQUEST
 
-_IN_FLIGHT = 3
 Answered = list[tuple[Record, Reply]]
 
 
 def answer(records: Iterator[Record], client: Client, callsigns: Sequence[str] = ()) -> Iterator[Answered]:
     """Batches whatever has arrived, so that a live line is answered at once and a file goes in full requests."""
-    arrived: queue.Queue[Record | Exception | None] = queue.Queue(ROWS_PER_REQUEST * _IN_FLIGHT)
+    arrived: queue.Queue[Record | Exception | None] = queue.Queue(ROWS_PER_REQUEST * IN_FLIGHT)
     threading.Thread(target=_read, args=(records, arrived), daemon=True).start()
 
     def ask(batch: list[Record]) -> Answered:
         return list(zip(batch, client.parse_many([record.text for record in batch], callsigns=callsigns), strict=True))
 
     pending: deque[Future[Answered]] = deque()
-    with ThreadPoolExecutor(_IN_FLIGHT) as pool:
+    with ThreadPoolExecutor(IN_FLIGHT) as pool:
         ended = False
         while not ended:
-            while pending and (len(pending) == _IN_FLIGHT or arrived.empty()):
+            while pending and (len(pending) == IN_FLIGHT or arrived.empty()):
                 yield pending.popleft().result()
             items = [arrived.get()]
             items += [arrived.get() for _ in range(min(arrived.qsize(), ROWS_PER_REQUEST - 1))]

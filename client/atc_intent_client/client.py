@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, repeat
 from typing import Any, ClassVar, Self
 
 import tritonclient.grpc
@@ -10,7 +12,7 @@ import tritonclient.grpc.aio
 from tritonclient.utils import InferenceServerException
 
 from atc_intent_client.channel import Tls, channel_arguments
-from atc_intent_client.protocol import replies, requests
+from atc_intent_client.protocol import IN_FLIGHT, replies, requests
 from atc_intent_client.reply import Reply
 from atc_intent_client.retrying import Attempts
 
@@ -54,8 +56,11 @@ class Client(_Connection):
         self, texts: Iterable[str | bytes], *, callsigns: Sequence[str] = (), timeout: float | None = None
     ) -> list[Reply]:
         """One reply for each text, in order."""
-        attempts = self._attempts(timeout)
-        return [reply for request in requests(texts, callsigns, self.release) for reply in self._ask(request, attempts)]
+        attempts, calls = self._attempts(timeout), list(requests(texts, callsigns, self.release))
+        if len(calls) == 1:
+            return self._ask(calls[0], attempts)
+        with ThreadPoolExecutor(IN_FLIGHT) as pool:
+            return list(chain.from_iterable(pool.map(self._ask, calls, repeat(attempts))))
 
     def _ask(self, request: dict[str, Any], attempts: Attempts) -> list[Reply]:
         while True:
@@ -85,8 +90,21 @@ class AsyncClient(_Connection):
     async def parse_many(
         self, texts: Iterable[str | bytes], *, callsigns: Sequence[str] = (), timeout: float | None = None
     ) -> list[Reply]:
-        attempts, calls = self._attempts(timeout), requests(texts, callsigns, self.release)
-        return [reply for request in calls for reply in await self._ask(request, attempts)]
+        attempts, calls = self._attempts(timeout), list(requests(texts, callsigns, self.release))
+        if len(calls) == 1:
+            return await self._ask(calls[0], attempts)
+        turns = asyncio.Semaphore(IN_FLIGHT)
+
+        async def ask(request: dict[str, Any]) -> list[Reply]:
+            async with turns:
+                return await self._ask(request, attempts)
+
+        tasks = [asyncio.create_task(ask(request)) for request in calls]
+        try:
+            return list(chain.from_iterable(await asyncio.gather(*tasks)))
+        finally:
+            for task in tasks:
+                task.cancel()
 
     async def _ask(self, request: dict[str, Any], attempts: Attempts) -> list[Reply]:
         while True:

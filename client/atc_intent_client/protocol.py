@@ -14,6 +14,8 @@ MODEL = "atc_intent"
 PINNED_MODEL = "router"
 # Far below the server's limits, so that no request holds up those behind it for long.
 ROWS_PER_REQUEST, _BYTES_PER_REQUEST = 256, 32 << 10
+# Of one caller's requests. With fewer, a core of the server idles between two.
+IN_FLIGHT = 3
 
 
 def requests(texts: Iterable[str | bytes], callsigns: Sequence[str], release: int | None) -> Iterator[dict[str, Any]]:

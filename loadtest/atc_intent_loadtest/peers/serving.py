@@ -31,6 +31,8 @@ def _swap(peer: str, folder: Path, repository: Path) -> None:
         if peer != EMPTY:
             # Instances of one thread never wait for each other, as the threads of one instance do.
             router.instance_group[0].count = CORES
+            # A slow peer's requests wait longer than ours may.
+            router.dynamic_batching.ClearField("default_queue_policy")
             # Otherwise one instance takes all the full requests that wait, and the other idles.
             router.max_batch_size = ensemble.max_batch_size = ROWS_PER_REQUEST
 
