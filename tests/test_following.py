@@ -311,3 +311,13 @@ def test_a_wrong_value_is_found_where_the_call_sign_is_a_little_off_too():
 
 def test_a_handover_that_the_models_took_for_a_pilots_still_needs_its_readback():
     assert kinds(reply("pilot", "BAW42A", contact(121.9))) == ["no_readback"]
+
+
+def test_a_scrap_of_the_instructions_words_is_an_incomplete_readback():
+    assert verdict(atc("BAW42A", climb(260)), reply("pilot", "limbing")) == "incomplete"
+    assert verdict(atc("BAW42A", climb(260)), reply("pilot", "morning")) is None
+
+
+def test_a_code_is_checked_where_the_models_have_the_speakers_the_wrong_way_round():
+    told, said = (do("departure_clearance", "clear", squawk=code) for code in ("4216", "4217"))
+    assert verdict(reply("pilot", told), reply("controller", said, "BAW42A")) == "mismatch"

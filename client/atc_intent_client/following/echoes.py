@@ -24,6 +24,13 @@ def echoes(told: Sequence[Item], said: Sequence[Item], text: str, callsigns: Seq
     return [replace(item, span=[0, 0]) for item in missing if any(_holds(rest, form) for form in _forms(item))]
 
 
+def is_echo(text: str, earlier: str) -> bool:
+    """Whether `text` has only words of `earlier`, or clipped ones, and no digits, which could be anybody's."""
+    said, told = _words(text), " ".join(_words(earlier))
+    has_digits = any(word.isdecimal() or _DIGIT.fullmatch(word) for word in said)
+    return bool(said) and not has_digits and all(len(w) > 1 and w.removesuffix("ing") in told for w in said)
+
+
 def _holds(text: str, form: str) -> bool:
     """With a digit on either side, it may be part of another number."""
     before, found, after = text.partition(f" {form} ")

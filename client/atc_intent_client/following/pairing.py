@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from atc_intent_client.callsigns import split
 from atc_intent_client.following.comparing import compare
+from atc_intent_client.following.echoes import is_echo
 from atc_intent_client.following.items import NAMES, SURE_ABOVE, Item, asks
 from atc_intent_client.following.likeness import are_similar, is_garbled
 from atc_intent_client.following.orders import Order
@@ -104,8 +105,11 @@ def _misread_by_a_namesake(call: Call, order: Order) -> Pair | None:
 
 def _may_be_repeated(call: Call, order: Order) -> bool:
     """Whether words that sound like the controller's may be this order's readback."""
-    if call.role_is_given or order.answered or order.tentative or call.age_of(order) > 1 or call.corrects:
+    if call.role_is_given or order.answered or call.age_of(order) > 1 or call.corrects:
         return False
+    if order.tentative:
+        # The models have the two speakers the wrong way round.
+        return order.has_code and call.callsign is not None and not call.named_first
     instructions = call.reply["instructions"]
     if any(value["type"] == "wind" for instruction in instructions for value in instruction["values"]):
         return False
@@ -140,7 +144,9 @@ def _acknowledges(call: Call, order: Order) -> bool:
     strays = any(i["confidence"] >= SURE_ABOVE and i["intent"] not in told for i in call.reply["instructions"])
     if _ACKNOWLEDGES.search(call.reply["text"]):
         return named or not strays
-    return named and not strays
+    # What is left of a readback may be no more than the end of the call sign, or of the verb.
+    is_scrap = call.role != "controller" and not call.items and is_echo(call.reply["text"], order.quote["text"])
+    return (named or is_scrap) and not strays
 
 
 def _values_repeated(call: Call, order: Order) -> bool:
