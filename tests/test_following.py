@@ -321,3 +321,8 @@ def test_a_scrap_of_the_instructions_words_is_an_incomplete_readback():
 def test_a_code_is_checked_where_the_models_have_the_speakers_the_wrong_way_round():
     told, said = (do("departure_clearance", "clear", squawk=code) for code in ("4216", "4217"))
     assert verdict(reply("pilot", told), reply("controller", said, "BAW42A")) == "mismatch"
+
+
+def test_other_values_after_another_aircrafts_call_leave_the_instruction_unanswered():
+    calls = atc("BAW42A", climb(260)), pilot("DLH7TK", "good evening"), pilot(None, climb(110))
+    assert kinds(*calls) == ["uncertain", "no_readback"]

@@ -27,8 +27,11 @@ def check(call: Call, paired: Pair, orders: list[Order], findings: list[Finding]
     verdict = worst(problems)
     # If this was the controller repeating after all, the real readback is still to come.
     closes = verdict != "wrong_aircraft" and not call.may_be_controller
+    # Later, and with other values, it is more likely another aircraft's.
+    is_foreign = paired.loose and call.age_of(order) > 1 and not any(i.required for i in order.repeated_in(call.items))
+    repeats_nothing = not fits or is_foreign
     for other in answered:
-        other.only_acknowledged = not fits and (other.only_acknowledged or not other.answered)
+        other.only_acknowledged = repeats_nothing and (other.only_acknowledged or not other.answered)
         other.answered, other.moment = True, call.moment
         other.doubted |= call.may_be_controller and verdict == "uncertain"
         if closes:
@@ -52,7 +55,7 @@ def _weighed(problems: list[Problem], call: Call, paired: Pair) -> list[Problem]
     """Adds the doubts of the pairing to the differences in the words."""
     for problem in problems:
         may_be_amended = call.may_be_controller and problem["item"] not in _SELDOM_AMENDED
-        if (paired.loose or may_be_amended) if problem["heard"] else paired.order.tentative:
+        if (paired.loose or may_be_amended) if problem["heard"] else paired.order.may_be_no_order:
             problem["verdict"] = "uncertain"
     if paired.identity == "ok" or call.aircraft is None:
         return problems

@@ -22,7 +22,7 @@ class Order:
     # Taken for a pilot's words that answer nothing, which an instruction without its call sign often is.
     tentative: bool = False
     answered: bool = False
-    # Its only answer was a "roger" or a call sign, which is no readback.
+    # Its only answer was a "roger", a call sign, or words that may be another's: no readback.
     only_acknowledged: bool = False
     # What followed was a wrong readback or an amendment, so nobody knows which values stand.
     doubted: bool = False
@@ -40,8 +40,12 @@ class Order:
         return any(item.topic in ("squawk", "qnh", "frequency") for item in self.items)
 
     @property
+    def may_be_no_order(self) -> bool:
+        return self.tentative and not self.has_code
+
+    @property
     def loose(self) -> bool:
-        return self.doubted or (self.tentative and not self.has_code)
+        return self.doubted or self.may_be_no_order
 
     def repeated_in(self, said: list[Item]) -> list[Item]:
         return [item for item in self.items if any(agrees(item, other) for other in said)]

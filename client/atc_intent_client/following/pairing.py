@@ -81,6 +81,8 @@ def pair(call: Call, orders: list[Order]) -> Pair | None:
         return taken
     for order in own:
         age, waits = call.age_of(order), not order.answered and not order.tentative
+        # Only a readback repeats an instruction and ends with the call sign.
+        signed = age == 1 and call.callsign is not None and not call.named_first and not order.may_be_no_order
         named = order.flight is not None and call.callsign is not None and not order.tentative
         certain = named or (age == 1 and (not order.answered or order.error is not None))
         if order.shares_topic(call.items) and (certain or age <= (3 if waits else 1)):
@@ -88,7 +90,13 @@ def pair(call: Call, orders: list[Order]) -> Pair | None:
             return Pair(order, identity, loose=order.loose or checks_in or not certain)
         # With no call sign and only values of its own, it is more likely the rest of the instruction.
         goes_on = call.callsign is None and any((i.words or i.topic == "fix") and i.assigned for i in call.items)
-        if waits and age <= 2 and certain and not goes_on and order.repeated_in(call.items):
+        if (
+            (waits or (signed and not order.answered))
+            and age <= 2
+            and certain
+            and not goes_on
+            and order.repeated_in(call.items)
+        ):
             return Pair(order, identity)
     for order in own:
         if not order.answered and not order.tentative and _acknowledges(call, order):
