@@ -1,6 +1,7 @@
 """Locust's entry point: options, the scenario's shape, and the verdict. See docs/load-testing.md."""
 
 import argparse
+import signal
 import sys
 from typing import Any
 
@@ -32,6 +33,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 @events.init.add_listener
 def generate_traffic_before_the_clock_starts(**_: Any) -> None:
     traffic.transmissions()
+
+
+@events.init.add_listener
+def report_on_sigterm(**_: Any) -> None:
+    # Locust sets its own handler only after a shape has run to its end. A background job starts deaf to SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
 
 
 class Shape(LoadTestShape):

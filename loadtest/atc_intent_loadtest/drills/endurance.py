@@ -11,6 +11,8 @@ from atc_intent_loadtest.drivers import arrive, saturate
 _ROWS = 16
 _FLAT = 1.05
 _SAMPLES = 20
+# So that the load outlasts the last sample.
+_MARGIN = 90
 
 
 def overload(*, seconds: float) -> Outcome:
@@ -41,14 +43,14 @@ def soak(*, seconds: int) -> Outcome:
     memory = []
     with commands.serve() as server:
         pids = {process.pid for process in server.processes()}
-        with locust(server.grpc, "--scenario", "soak", "-u", 40, seconds=seconds) as tally:
+        with locust(server.grpc, "--scenario", "soak", "-u", 40, seconds=seconds + _MARGIN) as tally:
             wait_until(lambda: server.metric("atc_intent_transmissions_total"), 60)
             for _ in range(_SAMPLES):
                 time.sleep(seconds / _SAMPLES)
                 memory.append(server.memory_mb())
         is_same = pids == {process.pid for process in server.processes()}
     return Outcome(
-        {"seconds": seconds, "requests": tally["requests"], "failed": tally["failed"], "memory_mb": memory},
+        {"seconds": seconds, **tally, "memory_mb": memory},
         {
             "none failed": tally["failed"] == tally["exit_code"] == 0,
             "nothing was restarted": is_same,

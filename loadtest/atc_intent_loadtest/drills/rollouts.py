@@ -24,12 +24,16 @@ def roll_out_and_back(*, rounds: int, requests: int) -> Outcome:
         locust(server.grpc, "--pause", 0.02, seconds=_LONGEST_SECONDS) as tally,
     ):
 
-        def await_share(changes: int) -> None:
-            # With a margin for the supervisor's probes, which Triton counts too.
-            due = 1.02 * requests * (changes + 1) / (2 * rounds + 1)
-            wait_until(lambda: server.metric("nv_inference_request_success", model="router") >= due, 300)
+        def answered() -> float:
+            return server.metric("nv_inference_request_success", model="router")
 
-        await_share(0)
+        def await_share() -> None:
+            # Triton forgets a version's counts when it unloads it, so each share is counted by itself.
+            # The margin is for the supervisor's probes, which it counts too.
+            due = answered() + 1.02 * requests / (2 * rounds + 1)
+            wait_until(lambda: answered() >= due, 300)
+
+        await_share()
         for number in range(first.number + 1, first.number + 1 + rounds):
             folder = reordered(first, Path(scratch, str(number)), number=number).folder
             for arguments, live in ((("publish", folder), number), (("rollback",), first.number)):
@@ -37,7 +41,7 @@ def roll_out_and_back(*, rounds: int, requests: int) -> Outcome:
                 server.release(*arguments)
                 seconds[arguments[0]].append(time.monotonic() - started)
                 followed.append(client.parse("roger")["release"] == live)
-                await_share(len(followed))
+                await_share()
     figures: dict[str, float] = {
         "rollouts": rounds,
         "rollbacks": rounds,
