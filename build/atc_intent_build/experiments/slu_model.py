@@ -29,7 +29,11 @@ class SluModel(nn.Module):
     def __init__(self, coding: Coding, encoder: str | None, dropout: float = DROPOUT) -> None:
         super().__init__()
         self.coding, self._word_dropout = coding, 0.8 * dropout
-        settings = SETTINGS | {"intent_count": len(coding.intents), "slot_count": len(coding.slots), "dropout": dropout}
+        settings: dict[str, Any] = SETTINGS | {
+            "intent_count": len(coding.intents),
+            "slot_count": len(coding.slots),
+            "dropout": dropout,
+        }
         if isinstance(coding.tokens, WholeWords):
             words = {"vocab_size": len(coding.tokens.ids), "embedding_size": SETTINGS["width"]}
             self.ssran = Ssran(encoder=words, layers=(2, 3, 4), **settings)
