@@ -171,7 +171,7 @@ def test_a_word_repeated_500_times_is_answered(ask, recogniser):
 
 
 def test_malformed_call_signs_fail_their_own_row(ask):
-    lists = ['["BAW42A"]', "B", "BAW42A\0", "国航1234", b"\xff", "BAW42A " * 600, "baw42a, G-ABCD"]
+    lists = ['["BAW42A"]', "SPEEDBIRD42A", "BAW42A\0", "国航1234", b"\xff", "BAW42A " * 600, "baw42a, G-ABCD"]
     replies = ask(column(*[GOOD] * len(lists)), listed(*lists))
     assert codes(replies) == ["invalid_callsigns"] * 4 + ["invalid_utf8", "too_long", None]
     assert all(reply["error"]["message"].startswith("CALLSIGNS") for reply in replies[:-1])
